@@ -1,0 +1,10 @@
+"""Latent antecedent trees (Fernandes et al., 2014): one structure, and one update, a document."""
+
+from plugcoref import Arcs, MentionGraph, decoders
+
+
+def extract_substructures(doc: MentionGraph) -> Arcs:
+    return doc.candidate_arcs().by_document()
+
+
+decode = decoders.best_tree

@@ -1,0 +1,85 @@
+"""Coreference resolution in which an approach is a search space and a decoder.
+
+The names listed here are the public API, with `plugcoref.analysis` and the modules that `__all__`
+names. They are imported when first used, so that the commands start quickly.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import clusterers, costs, decoders, perceptrons
+    from .corpus import Annotated, Annotation, Document, Entity, Link, Mention
+    from .errors import PlugcorefError, PlugcorefWarning
+    from .evaluation import Protocol, Score, Scores, macro_average, score
+    from .formats import read, write
+    from .formats.antecedents import read_antecedents, write_antecedents
+    from .models import Model, load
+    from .structures.approach import Approach
+    from .structures.arcs import Arcs
+    from .structures.graph import GraphMention, MentionGraph
+    from .training import train
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Annotated",
+    "Annotation",
+    "Approach",
+    "Arcs",
+    "Document",
+    "Entity",
+    "GraphMention",
+    "Link",
+    "Mention",
+    "MentionGraph",
+    "Model",
+    "PlugcorefError",
+    "PlugcorefWarning",
+    "Protocol",
+    "Score",
+    "Scores",
+    "clusterers",
+    "costs",
+    "decoders",
+    "load",
+    "macro_average",
+    "perceptrons",
+    "read",
+    "read_antecedents",
+    "score",
+    "train",
+    "write",
+    "write_antecedents",
+]
+
+_HOMES = {
+    name: module
+    for module, names in {
+        "corpus": "Annotated Annotation Document Entity Link Mention",
+        "errors": "PlugcorefError PlugcorefWarning",
+        "evaluation": "Protocol Score Scores macro_average score",
+        "formats": "read write",
+        "formats.antecedents": "read_antecedents write_antecedents",
+        "models": "Model load",
+        "structures.approach": "Approach",
+        "structures.arcs": "Arcs",
+        "structures.graph": "GraphMention MentionGraph",
+        "training": "train",
+    }.items()
+    for name in names.split()
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name in _HOMES:
+            return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+        if name in __all__:
+            return import_module(f".{name}", __name__)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

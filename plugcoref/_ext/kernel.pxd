@@ -1,0 +1,44 @@
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+cdef enum:
+    BATCH = 128  # antecedents scored together
+
+
+cdef class Weights:
+    cdef readonly object array
+    cdef object totals_array
+    cdef float* values
+    cdef double* totals
+    cdef uint32_t mask
+    cdef public int64_t step
+    cdef int64_t version
+
+    cdef void add(self, uint32_t index, float delta) noexcept nogil
+
+
+cdef class Kernel:
+    cdef readonly Weights weights
+    cdef readonly int n_mentions
+    cdef readonly int n_labels
+    cdef const uint8_t[::1] scored_labels
+    cdef const int32_t[:, ::1] comparisons, groups, templates
+    cdef const uint32_t[:, ::1] columns
+    cdef const int32_t[:, ::1] set_offsets
+    cdef const uint32_t[::1] set_members
+    cdef const uint64_t[:, ::1] signatures
+    cdef const uint64_t[::1] anaphor_gates, antecedent_gates
+    cdef uint32_t[:, ::1] antecedent_parts
+    cdef float[:, ::1] antecedent_scores
+    cdef int64_t[:, ::1] antecedent_versions
+    cdef uint8_t[:, ::1] outcomes
+    cdef uint8_t[::1] compared
+    cdef uint32_t* record
+    cdef float delta
+
+    cdef uint32_t part(self, int template, int side, int mention) noexcept nogil
+    cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil
+    cdef void visit(self, int kinds, int action, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil
+    cdef void score_batch(self, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil
+    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, double* scores) noexcept nogil
+    cdef void update_arc(self, int anaphor, int antecedent, int label, float delta) noexcept nogil
+    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents) except -1

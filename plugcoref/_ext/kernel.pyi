@@ -1,0 +1,26 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+_Ints = npt.NDArray[np.int32]
+DISTANCE_LIMITS: tuple[int, ...]
+
+class Weights:
+    array: npt.NDArray[np.float32]
+    step: int
+    def __init__(self, array: npt.NDArray[np.float32], training: bool = False) -> None: ...
+    def averaged(self) -> npt.NDArray[np.float32]: ...
+
+class Kernel:
+    weights: Weights
+    n_mentions: int
+    n_labels: int
+    def __init__(
+        self, program: Any, encoded: Any, weights: Weights, scored_labels: Sequence[bool]
+    ) -> None: ...
+    def score(self, anaphors: _Ints, antecedents: _Ints) -> npt.NDArray[np.float64]: ...
+    def update(self, anaphor: int, antecedent: int, label: int, delta: float) -> None: ...
+    def places(self, anaphor: int, antecedent: int, label: int = 0) -> _Ints: ...
+    def outcomes_of(self, anaphors: _Ints, antecedents: _Ints) -> npt.NDArray[np.uint8]: ...

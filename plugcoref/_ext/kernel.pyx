@@ -1,0 +1,337 @@
+"""Forms the features of arcs from integers, and sums or updates their weights.
+
+A feature's place among the weights is the sum of a hash of the anaphor's values, a hash of the
+antecedent's, and a small number made of pair comparisons, so the last keeps to a cache line or
+two. The loops run over one anaphor's antecedents for one template at a time. `features/program.py`
+builds the tables that are read here.
+"""
+
+import numpy as np
+
+from libc.string cimport memset
+
+from .mixing cimport mix
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__) || defined(__clang__)
+    #define PREFETCH(address) __builtin_prefetch(address)
+    #else
+    #define PREFETCH(address) ((void)0)
+    #endif
+    """
+    void PREFETCH(const void* address) noexcept nogil
+
+cdef enum:
+    SAME, OVERLAP, DISTANCE, NESTING  # comparisons
+
+cdef enum:
+    NEW = 1  # kinds of group: on the arc to the dummy,
+    ANAPHOR = 2  # or on other arcs, reading one mention
+    ANTECEDENT = 4
+    PAIR = 8  # or both
+
+cdef enum:
+    SUM, UPDATE, RECORD  # actions
+
+cdef enum:
+    KIND, BEGIN, END, CONDITION, ALLOWED  # a row of groups
+
+cdef enum:
+    SEED = 0  # a row of templates; a list of columns ends at -1
+    ANAPHOR_COLUMNS = 1
+    ANTECEDENT_COLUMNS = 5
+    COMPARISONS = 9
+    STRIDES = 13
+    PART_ROW = 17
+    MAX_ATOMS = 4
+
+cdef uint32_t LABEL_STRIDE = 0x9E3779B1U
+cdef uint8_t[257] BUCKETS
+cdef uint8_t[BATCH] ZEROS
+
+DISTANCE_LIMITS = (0, 1, 2, 3, 4, 6, 9, 14, 22, 35, 63, 127, 255)
+for _distance in range(257):
+    BUCKETS[_distance] = sum([_distance > _limit for _limit in DISTANCE_LIMITS])
+
+
+cdef class Weights:
+    """A power of two of weights. While training, also what their lazy average needs."""
+
+    def __init__(self, array, bint training=False):
+        cdef float[::1] values = array
+        cdef double[::1] totals
+        if len(array) < 1 or len(array) & (len(array) - 1):
+            raise ValueError("the number of weights must be a power of two")
+        self.array, self.values, self.mask = array, &values[0], len(array) - 1
+        if training:
+            totals = self.totals_array = np.zeros(len(array), dtype=np.float64)
+            self.totals = &totals[0]
+
+    cdef void add(self, uint32_t index, float delta) noexcept nogil:
+        self.values[index] += delta
+        self.totals[index] += <double>delta * self.step
+
+    def averaged(self):
+        """The mean of the weights as they stood after each step."""
+        result = np.zeros_like(self.array)
+        cdef float[::1] out = result
+        cdef Py_ssize_t at
+        if self.totals != NULL and self.step:
+            for at in range(out.shape[0]):
+                out[at] = <float>(self.values[at] - self.totals[at] / self.step)
+        return result
+
+
+cdef inline uint8_t overlap(const uint32_t* a, const uint32_t* a_end, const uint32_t* b, const uint32_t* b_end) noexcept nogil:
+    cdef Py_ssize_t a_size = a_end - a, b_size = b_end - b, shared = 0
+    while a < a_end and b < b_end:
+        shared += a[0] == b[0]
+        a, b = a + (a[0] <= b[0]), b + (b[0] <= a[0])
+    return 3 if shared == 0 else 4 + (shared == a_size) + 2 * (shared == b_size)
+
+
+cdef class Kernel:
+    """One program's features over one graph. Not to be shared between threads."""
+
+    def __init__(self, program, encoded, Weights weights not None, scored_labels):
+        self.weights = weights
+        self.scored_labels = np.asarray(scored_labels, dtype=np.uint8)
+        self.n_labels = len(scored_labels)
+        self.comparisons = program.comparison_table
+        self.groups = program.group_table
+        self.templates = program.template_table
+        self.columns = encoded.columns
+        self.set_offsets = encoded.set_offsets
+        self.set_members = encoded.set_members
+        self.signatures = encoded.signatures
+        self.anaphor_gates = encoded.anaphor_gates
+        self.antecedent_gates = encoded.antecedent_gates
+        self.n_mentions = len(encoded.anaphor_gates)
+        self.outcomes = np.zeros((len(program.comparison_table) + 1, BATCH), dtype=np.uint8)
+        self.compared = np.zeros(len(program.comparison_table) + 1, dtype=np.uint8)
+        self.antecedent_scores = np.zeros((self.n_labels, self.n_mentions), dtype=np.float32)
+        self.antecedent_versions = np.full((self.n_labels, self.n_mentions), -1, dtype=np.int64)
+        rows = program.template_table[:, PART_ROW].max(initial=0) + 1
+        self.antecedent_parts = np.empty((rows, self.n_mentions), dtype=np.uint32)
+        cdef int template, row, mention
+        with nogil:
+            for template in range(self.templates.shape[0]):
+                row = self.templates[template, PART_ROW]
+                if row >= 0:
+                    for mention in range(self.n_mentions):
+                        self.antecedent_parts[row, mention] = self.part(template, ANTECEDENT_COLUMNS, mention)
+
+    cdef inline uint32_t part(self, int template, int side, int mention) noexcept nogil:
+        cdef const int32_t* row = &self.templates[template, 0]
+        cdef uint32_t h = <uint32_t>row[SEED] + side
+        cdef int at
+        for at in range(side, side + MAX_ATOMS):
+            if row[at] < 0:
+                break
+            h = mix(h + self.columns[row[at], mention])
+        return h
+
+    cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil:
+        """The outcome of one comparison for each antecedent, computed once per visit."""
+        cdef uint8_t* out = &self.outcomes[which, 0]
+        if self.compared[which]:
+            return out
+        self.compared[which] = 1
+        cdef int kind = self.comparisons[which, 0], j, b
+        cdef int left = self.comparisons[which, 1], right = self.comparisons[which, 2]
+        cdef const uint32_t* values
+        cdef const uint32_t* ends
+        cdef const uint32_t* members
+        cdef const uint64_t* signatures
+        cdef uint32_t own, own_end, other
+        cdef uint64_t signature
+        cdef int64_t gap
+        if kind == SAME:
+            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            for j in range(n):
+                other = values[antecedents[j]]
+                out[j] = ((own != 0) & (other != 0)) << (own == other)
+        elif kind == DISTANCE:
+            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            for j in range(n):
+                gap = <int64_t><int32_t>own - <int32_t>values[antecedents[j]]
+                out[j] = BUCKETS[256 if gap > 256 else gap] if gap >= 0 else 14
+        elif kind == NESTING:
+            values, ends = &self.columns[left, 0], &self.columns[right, 0]
+            own, own_end = values[anaphor], ends[anaphor]
+            for j in range(n):
+                b = antecedents[j]
+                out[j] = (((values[b] <= own) & (own_end <= ends[b]))
+                          + 2 * ((own <= values[b]) & (ends[b] <= own_end)))
+        else:
+            signature, signatures = self.signatures[left, anaphor], &self.signatures[right, 0]
+            members = &self.set_members[0]
+            for j in range(n):
+                b = antecedents[j]
+                if signature & signatures[b]:
+                    out[j] = overlap(
+                        members + self.set_offsets[left, anaphor],
+                        members + self.set_offsets[left, anaphor + 1],
+                        members + self.set_offsets[right, b],
+                        members + self.set_offsets[right, b + 1],
+                    )
+                else:
+                    out[j] = (signatures[b] != 0) + 2 * (signature != 0)
+        return out
+
+    cdef void visit(self, int kinds, int action, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil:
+        """Act on the features of at most BATCH arcs, in the groups of the given kinds."""
+        cdef int32_t[BATCH] slots
+        cdef int32_t[BATCH] chosen
+        cdef uint32_t[BATCH] places
+        cdef float[BATCH] sums
+        cdef int group, template, atom, j, m, allowed
+        cdef uint32_t base, stride, mask = self.weights.mask
+        cdef const float* weights = self.weights.values
+        cdef const int32_t* row
+        cdef const uint32_t* parts
+        cdef const uint8_t* outcome
+        cdef const uint64_t* gates = &self.antecedent_gates[0]
+        if kinds & PAIR:
+            memset(&self.compared[0], 0, self.compared.shape[0])
+        for group in range(self.groups.shape[0]):
+            if not (self.groups[group, KIND] & kinds and self.anaphor_gates[anaphor] >> group & 1):
+                continue
+            outcome, allowed = ZEROS, 1
+            if self.groups[group, CONDITION] >= 0:
+                outcome = self.compare(self.groups[group, CONDITION], anaphor, antecedents, n)
+                allowed = self.groups[group, ALLOWED]
+            m = 0
+            for j in range(n):
+                slots[m], chosen[m], sums[j] = j, antecedents[j], 0
+                m += (gates[antecedents[j]] >> group) & (allowed >> outcome[j]) & 1
+            if m == 0:
+                continue
+            for template in range(self.groups[group, BEGIN], self.groups[group, END]):
+                row = &self.templates[template, 0]
+                base = self.part(template, ANAPHOR_COLUMNS, anaphor) + label * LABEL_STRIDE
+                if row[PART_ROW] >= 0:
+                    parts = &self.antecedent_parts[row[PART_ROW], 0]
+                    for j in range(m):
+                        places[j] = base + parts[chosen[j]]
+                else:
+                    for j in range(m):
+                        places[j] = base
+                for atom in range(MAX_ATOMS):
+                    if row[COMPARISONS + atom] < 0:
+                        break
+                    outcome = self.compare(row[COMPARISONS + atom], anaphor, antecedents, n)
+                    stride = row[STRIDES + atom]
+                    if m == n:
+                        for j in range(m):
+                            places[j] += <unsigned short>(<unsigned short>stride * outcome[j])
+                    else:
+                        for j in range(m):
+                            places[j] += stride * outcome[slots[j]]
+                if action == SUM:
+                    for j in range(m):
+                        sums[j] += weights[places[j] & mask]
+                elif action == UPDATE:
+                    self.weights.add(places[0] & mask, self.delta)
+                else:
+                    self.record[template] = places[0] & mask
+            if action == SUM:
+                for j in range(m):
+                    scores[slots[j]] += sums[j]
+
+    cdef void score_batch(self, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil:
+        cdef int32_t[BATCH] stale
+        cdef float[BATCH] fresh
+        cdef float* known = &self.antecedent_scores[label, 0]
+        cdef int64_t* versions = &self.antecedent_versions[label, 0]
+        cdef float linked = 0
+        cdef int j, m = 0
+        cdef int32_t dummy = 0, itself = anaphor
+        # A term that reads one mention is summed once, for as long as the weights stand.
+        for j in range(n):
+            stale[m], fresh[j] = antecedents[j], 0
+            m += versions[antecedents[j]] != self.weights.version
+        self.visit(ANTECEDENT, SUM, anaphor, stale, m, label, fresh)
+        for j in range(m):
+            known[stale[j]], versions[stale[j]] = fresh[j], self.weights.version
+        self.visit(ANAPHOR, SUM, anaphor, &itself, 1, label, &linked)
+        for j in range(n):
+            scores[j] = linked + known[antecedents[j]]
+        self.visit(PAIR, SUM, anaphor, antecedents, n, label, scores)
+        for j in range(n):
+            if antecedents[j] == 0:
+                scores[j] = 0
+                self.visit(NEW, SUM, anaphor, &dummy, 1, label, scores + j)
+
+    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, double* scores) noexcept nogil:
+        """Fill `scores`, which has a row of labels for each arc."""
+        cdef float[BATCH] batch
+        cdef Py_ssize_t start = 0, end, j
+        cdef int label
+        while start < n:
+            end = start + 1
+            while end < n and end - start < BATCH and anaphors[end] == anaphors[start]:
+                end += 1
+            for label in range(self.n_labels):
+                if self.scored_labels[label]:
+                    self.score_batch(anaphors[start], antecedents + start, end - start, label, batch)
+                for j in range(start, end):
+                    scores[j * self.n_labels + label] = batch[j - start] if self.scored_labels[label] else 0
+            start = end
+
+    cdef void update_arc(self, int anaphor, int antecedent, int label, float delta) noexcept nogil:
+        cdef int32_t only = antecedent
+        if self.scored_labels[label]:
+            self.delta = delta
+            self.visit(ANAPHOR | ANTECEDENT | PAIR if antecedent else NEW, UPDATE, anaphor, &only, 1, label, NULL)
+            self.weights.version += 1
+
+    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents) except -1:
+        cdef Py_ssize_t at
+        if anaphors.shape[0] != antecedents.shape[0]:
+            raise ValueError("anaphors and antecedents differ in number")
+        for at in range(anaphors.shape[0]):
+            if not (0 < anaphors[at] < self.n_mentions and 0 <= antecedents[at] < self.n_mentions):
+                raise ValueError("an arc is not between mentions of this graph")
+        return 0
+
+    def score(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents):
+        self.check(anaphors, antecedents)
+        result = np.empty((anaphors.shape[0], self.n_labels), dtype=np.float64)
+        cdef double[:, ::1] scores = result
+        if anaphors.shape[0]:
+            with nogil:
+                self.score_arcs(&anaphors[0], &antecedents[0], anaphors.shape[0], &scores[0, 0])
+        return result
+
+    def update(self, int anaphor, int antecedent, int label, float delta):
+        if self.weights.totals == NULL or not 0 <= label < self.n_labels:
+            raise ValueError("these weights are not in training, or have no such label")
+        if not (0 < anaphor < self.n_mentions and 0 <= antecedent < self.n_mentions):
+            raise ValueError("the arc is not between mentions of this graph")
+        self.update_arc(anaphor, antecedent, label, delta)
+
+    def places(self, int anaphor, int antecedent, int label=0):
+        """Each template's place among the weights for this arc, or -1 where it does not apply."""
+        self.check(np.array([anaphor], dtype=np.int32), np.array([antecedent], dtype=np.int32))
+        result = np.full(self.templates.shape[0] + 1, -1, dtype=np.int32)
+        cdef int32_t[::1] out = result
+        cdef int32_t only = antecedent
+        self.record = <uint32_t*>&out[0]
+        self.visit(ANAPHOR | ANTECEDENT | PAIR if antecedent else NEW, RECORD, anaphor, &only, 1, label, NULL)
+        return result[:self.templates.shape[0]]
+
+    def outcomes_of(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents):
+        """The outcome of every comparison, one row an arc."""
+        self.check(anaphors, antecedents)
+        result = np.empty((anaphors.shape[0], self.comparisons.shape[0]), dtype=np.uint8)
+        cdef uint8_t[:, ::1] out = result
+        cdef Py_ssize_t at
+        cdef int which
+        with nogil:
+            for at in range(anaphors.shape[0]):
+                for which in range(self.comparisons.shape[0]):
+                    self.compared[which] = 0
+                    out[at, which] = self.compare(which, anaphors[at], &antecedents[at], 1)[0]
+        return result

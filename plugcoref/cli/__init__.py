@@ -1,0 +1,95 @@
+"""The commands. Each is `plugcoref NAME`, and the main ones are also `plugcoref-NAME`.
+
+A command is a module with `add_arguments(parser)` and `run(args)`, and its docstring is its help.
+Other packages add commands through the entry point group `plugcoref.commands`.
+"""
+
+from __future__ import annotations
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from .. import __version__
+from ..errors import PlugcorefError, PlugcorefWarning
+from .parser import Parser
+
+_BUILT_IN = ("train", "predict", "score", "convert")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["-help"]
+    if name in ("-h", "-help", "--help"):
+        print(_overview())
+        return 0
+    if name in ("-version", "--version"):
+        print(f"plugcoref {__version__}")
+        return 0
+    return _run(name, arguments, f"plugcoref {name}")
+
+
+def main_named() -> int:
+    """The `plugcoref-NAME` scripts, which differ only in what they are called."""
+    program = os.path.basename(sys.argv[0]).removesuffix(".exe").removesuffix("-script.py")
+    return _run(program.removeprefix("plugcoref-"), sys.argv[1:], program)
+
+
+def _plugins() -> dict[str, Any]:
+    from importlib.metadata import entry_points
+
+    return {entry.name: entry for entry in entry_points(group="plugcoref.commands")}
+
+
+def _command(name: str) -> Any:
+    if name in _BUILT_IN:
+        return import_module(f".{name}", __name__)
+    if entry := _plugins().get(name):
+        return entry.load()
+    raise PlugcorefError(f"unknown command; choose from {', '.join([*_BUILT_IN, *_plugins()])}")
+
+
+def _overview() -> str:
+    rows = (
+        f"  {name:<14}{_command(name).__doc__.splitlines()[0]}"
+        for name in [*_BUILT_IN, *_plugins()]
+    )
+    return "\n".join(["usage: plugcoref COMMAND [-help] ...", "", *rows])
+
+
+def _run(name: str, arguments: Sequence[str], program: str) -> int:
+    # NumPy's BLAS threads would only spin, and a corpus is millions of objects with no cycles.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000, 50, 100)
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, PlugcorefWarning):
+            print(f"warning: {message}", file=sys.stderr)
+        else:
+            show_others(message, category, *place, **more)
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", PlugcorefWarning)
+            warnings.showwarning = show  # type: ignore[assignment]
+            command = _command(name)
+            parser = Parser(program, command.__doc__)
+            command.add_arguments(parser)
+            status: int = command.run(parser.parse_args(arguments)) or 0
+            sys.stdout.flush()
+            return status
+    except PlugcorefError as error:
+        if os.environ.get("PLUGCOREF_TRACEBACK"):
+            raise
+        print(f"{program}: error: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(f"{program}: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,101 @@
+"""Score a response against a key.
+
+The defaults are those of the key format's official scorer (CoNLL-2012: exact, keep; CorefUD: head,
+drop, dependent). Several KEY RESPONSE pairs are scored one by one, and then macro-averaged.
+"""
+
+from __future__ import annotations
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING, Any
+
+from ..errors import PlugcorefError
+
+if TYPE_CHECKING:
+    from ..evaluation import Scores
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="KEY RESPONSE", help="files or folders")
+    add("-match", choices=["exact", "partial", "head"], help="when two mentions are the same")
+    add("-singletons", choices=["keep", "drop"], help="whether entities of one mention count")
+    add("-zeros", choices=["dependent", "linear"], help="match zeros by dependency or by position")
+    add("-scope", choices=["document", "topic", "corpus"], help="how far an entity id holds")
+    add("-documents", action="store_true", help="also give each document's figures")
+    add("-interval", action="store_true", help="give 95%% bootstrap confidence intervals")
+    add("-against", metavar="RESPONSE", help="test the difference from a second response")
+    add("-samples", type=int, default=10_000, metavar="N", help="for those two (default: 10000)")
+    add("-random_seed", type=int, default=0, metavar="N", help="for those two (default: 0)")
+    add("-json", action="store_true", help="print one JSON object")
+
+
+def run(args: Namespace) -> None:
+    from ..evaluation import macro_average, score
+    from ..evaluation.scores import table
+
+    if len(args.files) % 2:
+        raise PlugcorefError("give a KEY and a RESPONSE, or several such pairs")
+    if args.against and len(args.files) > 2:
+        raise PlugcorefError("-against goes with one KEY and RESPONSE")
+    if args.samples < 1 or args.random_seed < 0:
+        raise PlugcorefError("-samples must be 1 or more, and -random_seed 0 or more")
+    protocol = {name: getattr(args, name) for name in ("match", "singletons", "zeros", "scope")}
+    pairs = list(zip(args.files[::2], args.files[1::2], strict=True))
+    datasets = [score(key, response, **protocol) for key, response in pairs]
+    other = score(pairs[0][0], args.against, **protocol) if args.against else None
+    reports = [_report(scores, other, args) for scores in datasets]
+    if len(pairs) == 1:
+        print(json.dumps(reports[0]) if args.json else _text(datasets[0], reports[0]))
+    elif args.json:
+        named = [
+            {"key": k, "response": r, **report}
+            for (k, r), report in zip(pairs, reports, strict=True)
+        ]
+        print(json.dumps({**macro_average(datasets), "datasets": named}))
+    else:
+        for (key, response), scores, report in zip(pairs, datasets, reports, strict=True):
+            print(f"{response} against {key}\n{_text(scores, report)}\n")
+        zeros = any(scores.counts("zero")[1] for scores in datasets)
+        print(
+            f"Macro-average of {len(pairs)} datasets\n{table(macro_average(datasets), zeros=zeros)}"
+        )
+
+
+def _report(scores: Scores, other: Scores | None, args: Namespace) -> dict[str, Any]:
+    report = scores.to_dict()
+    metrics = ["conll", *(name for name in scores if name != "zero" or any(scores.counts(name)))]
+    sampling = {"samples": args.samples, "seed": args.random_seed}
+    if args.documents:
+        report["documents"] = [{"id": name, **own.to_dict()} for name, own in scores.documents]
+    if args.interval:
+        report["intervals"] = {name: scores.interval(name, **sampling) for name in metrics}
+    if other is not None:
+        p_values = {name: scores.p_value(other, name, **sampling) for name in metrics}
+        report["against"] = {"response": args.against, **other.to_dict(), "p_values": p_values}
+    return report
+
+
+def _text(scores: Scores, report: dict[str, Any]) -> str:
+    from ..evaluation.scores import TITLES
+
+    titles = TITLES | {"conll": "CoNLL"}
+    lines = [str(scores)]
+    if "intervals" in report:
+        lines += ["", "95% intervals of F1 (bootstrap over documents)"]
+        for name, (low, high) in report["intervals"].items():
+            lines.append(f"{titles[name]:<10}{low:10.2f} to {high:.2f}")
+    if against := report.get("against"):
+        lines += ["", f"Against {against['response']} (paired approximate randomisation)"]
+        lines.append(f"{'':<10}{'its F1':>10}{'gain':>10}{'p':>10}")
+        for name, p in against["p_values"].items():
+            own, theirs = (r[name] if name == "conll" else r[name]["f1"] for r in (report, against))
+            lines.append(f"{titles[name]:<10}{theirs:10.2f}{own - theirs:+10.2f}{p:10.4f}")
+    if "documents" in report:
+        shown = ("muc", "bcub", "ceafe", "lea")
+        lines += ["", "".join(f"{titles[name]:>9}" for name in ("conll", *shown)) + "  document"]
+        for own in report["documents"]:
+            figures = [own["conll"], *(own[name]["f1"] for name in shown)]
+            lines.append("".join(f"{value:9.2f}" for value in figures) + f"  {own['id']}")
+    return "\n".join(lines)

@@ -1,0 +1,112 @@
+"""Coreference over one document, gold or predicted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .document import Document
+
+
+class Mention(NamedTuple):
+    """Ascending node positions, and the one that is the head (None where the file gives none)."""
+
+    nodes: tuple[int, ...]
+    head: int | None = None
+
+    @classmethod
+    def span(cls, first: int, last: int, head: int | None = None) -> Mention:
+        """The continuous mention from `first` to `last`, both included."""
+        return cls(tuple(range(first, last + 1)), head)
+
+    @property
+    def first(self) -> int:
+        return self.nodes[0]
+
+    @property
+    def last(self) -> int:
+        return self.nodes[-1]
+
+    @property
+    def parts(self) -> list[tuple[int, int]]:
+        """The first and last node of each continuous stretch."""
+        nodes = self.nodes
+        if nodes[-1] - nodes[0] + 1 == len(nodes):
+            return [(nodes[0], nodes[-1])]
+        gaps = [i for i in range(1, len(nodes)) if nodes[i] != nodes[i - 1] + 1]
+        bounds = zip([0, *gaps], [*gaps, len(nodes)], strict=True)
+        return [(nodes[begin], nodes[end - 1]) for begin, end in bounds]
+
+
+def text_order(mention: Mention) -> tuple[int, int, int]:
+    """Sort key: by first node, and a mention before those nested in it."""
+    nodes = mention.nodes
+    return nodes[0], -nodes[-1], -len(nodes)
+
+
+class Entity(NamedTuple):
+    id: str
+    mentions: tuple[Mention, ...]
+    type: str | None = None
+
+
+class Link(NamedTuple):
+    """One antecedent decision. An antecedent of None means that the mention starts an entity."""
+
+    anaphor: Mention
+    antecedent: Mention | None
+    score: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verbatim:
+    """Coreference as a file spelt it, with the attributes that `Entity` does not model."""
+
+    format: str
+    cells: Mapping[int, str]
+    layout: Any = None
+    extras: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """The entities of one document, and the decisions behind them where they are known.
+
+    With `cross_document`, entities of different documents that share an id are one entity.
+    `gold_inputs` names the gold information that a prediction was given, such as "mentions".
+    """
+
+    entities: tuple[Entity, ...] = ()
+    links: tuple[Link, ...] = field(default=(), kw_only=True)
+    cross_document: bool = field(default=False, kw_only=True)
+    gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
+    # Not an init field, so that dataclasses.replace() cannot carry it over to changed entities.
+    _verbatim: Verbatim | None = field(default=None, init=False, compare=False, repr=False)
+
+    @classmethod
+    def from_clusters(cls, clusters: Iterable[Iterable[Mention | Sequence[int]]]) -> Annotation:
+        """An annotation from lists of mentions or of inclusive `(first, last)` spans."""
+        groups = (
+            sorted((m if isinstance(m, Mention) else Mention.span(*m) for m in c), key=text_order)
+            for c in clusters
+        )
+        return cls(
+            tuple(Entity(f"e{n}", tuple(group)) for n, group in enumerate(filter(None, groups), 1))
+        )
+
+    @property
+    def mentions(self) -> list[Mention]:
+        """Every mention, in text order."""
+        return sorted((m for entity in self.entities for m in entity.mentions), key=text_order)
+
+    def _spelt(self, verbatim: Verbatim) -> Annotation:
+        object.__setattr__(self, "_verbatim", verbatim)
+        return self
+
+
+class Annotated(NamedTuple):
+    """A document with one annotation of it: what readers yield, and writers and scorers take."""
+
+    document: Document
+    annotation: Annotation

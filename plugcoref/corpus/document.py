@@ -1,0 +1,129 @@
+"""The text of a document and its layers. Coreference is never among them."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import Any
+
+from ..errors import PlugcorefError
+
+ROOT = -1
+UNATTACHED = -2
+
+NODE_LAYERS = (
+    "lemmas",
+    "upos",
+    "xpos",
+    "feats",
+    "heads",
+    "deprels",
+    "deps",
+    "misc",
+    "parse",
+    "names",
+    "speakers",
+    "addressees",
+    "offsets",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where a document was read, and what its writer needs to give the rest of the file back."""
+
+    format: str
+    path: str
+    line: int
+    node_lines: Sequence[int] = ()
+    remainder: Any = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True, repr=False)
+class Document:
+    """A sequence of nodes: words and, in CoNLL-U, empty nodes.
+
+    Each layer has one value per node, or is None where the file lacks it. `heads` holds node
+    positions in the document (-1 for a root, -2 for none), `parse` the CoNLL parse bits, `names`
+    BIO tags, and `offsets` half-open character ranges in `text`. `empty_nodes` maps the position
+    of each empty node to its CoNLL-U id.
+    """
+
+    id: str
+    words: tuple[str, ...]
+    sentence_starts: tuple[int, ...]
+    lemmas: tuple[str, ...] | None = None
+    upos: tuple[str, ...] | None = None
+    xpos: tuple[str, ...] | None = None
+    feats: tuple[str, ...] | None = None
+    heads: tuple[int, ...] | None = None
+    deprels: tuple[str, ...] | None = None
+    deps: tuple[str, ...] | None = None
+    misc: tuple[str, ...] | None = None
+    parse: tuple[str, ...] | None = None
+    names: tuple[str, ...] | None = None
+    speakers: tuple[str, ...] | None = None
+    addressees: tuple[str, ...] | None = None
+    offsets: tuple[tuple[int, int], ...] | None = None
+    text: str | None = None
+    paragraph_starts: tuple[int, ...] = ()
+    empty_nodes: Mapping[int, str] = field(default_factory=dict)
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    _source: Source | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        for layer in NODE_LAYERS:
+            values = getattr(self, layer)
+            if values is not None and len(values) != len(self.words):
+                raise self._error(f"{layer} has {len(values)} values for {len(self.words)} words")
+
+    @classmethod
+    def from_sentences(
+        cls, sentences: Iterable[Sequence[str]], id: str = "document", **layers: Any
+    ) -> Document:
+        """A document from tokenised sentences. Layers are flat, with one value per word."""
+        kept = [sentence for sentence in sentences if sentence]
+        return cls(
+            id=id,
+            words=tuple(word for sentence in kept for word in sentence),
+            sentence_starts=tuple(accumulate(map(len, kept), initial=0))[:-1],
+            **{
+                name: tuple(values) if isinstance(values, list) else values
+                for name, values in layers.items()
+            },
+        )
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __hash__(self) -> int:
+        return hash((self.id, len(self.words)))
+
+    def __repr__(self) -> str:
+        return f"<Document {self.id!r}: {len(self)} nodes, {len(self.sentence_starts)} sentences>"
+
+    @property
+    def sentences(self) -> list[range]:
+        """The node positions of each sentence."""
+        starts = self.sentence_starts
+        return list(map(range, starts, (*starts[1:], len(self.words))))
+
+    def sentence_of(self, node: int) -> int:
+        return bisect_right(self.sentence_starts, node) - 1
+
+    def text_of(self, nodes: Iterable[int]) -> str:
+        """The nodes' words joined by spaces, with ∅ for an empty node."""
+        return " ".join("∅" if node in self.empty_nodes else self.words[node] for node in nodes)
+
+    def _place(self, node: int | None = None) -> tuple[str | None, int | None]:
+        source = self._source
+        if source is None:
+            return None, None
+        if node is not None and node < len(source.node_lines):
+            return source.path, source.node_lines[node]
+        return source.path, source.line
+
+    def _error(self, cause: str, node: int | None = None) -> PlugcorefError:
+        return PlugcorefError(f"document {self.id!r}: {cause}", *self._place(node))

@@ -1,0 +1,38 @@
+"""The built-in costs. A cost maps arcs, and whether gold agrees with each, to one number each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from .structures.arcs import Arcs
+
+__all__ = ["ByErrorType", "default", "null"]
+
+
+@dataclass(frozen=True)
+class ByErrorType:
+    """A cost for each of the three ways in which an antecedent decision can be wrong."""
+
+    false_new: float = 2.0
+    """An anaphoric mention is left without an antecedent."""
+    false_anaphor: float = 1.0
+    """A mention that starts an entity, or is in none, is given an antecedent."""
+    wrong_link: float = 1.0
+    """An anaphoric mention is given a wrong antecedent."""
+
+    def __call__(self, arcs: Arcs, consistent: npt.NDArray[np.bool_]) -> npt.NDArray[np.float32]:
+        anaphoric = arcs.graph._anaphoric[arcs.anaphors]
+        cost = np.where(anaphoric, np.float32(self.wrong_link), np.float32(self.false_anaphor))
+        cost[arcs.antecedents == 0] = self.false_new
+        if consistent.ndim == 2:  # between coreferent mentions, the wrong label leaves out a link
+            gold = arcs.graph.gold_entities
+            cost[anaphoric & (gold[arcs.anaphors] == gold[arcs.antecedents])] = self.false_new
+            cost = cost[:, None]
+        return cost * ~consistent
+
+
+default = ByErrorType()
+null = ByErrorType(0, 0, 0)

@@ -1,0 +1,36 @@
+"""What plugcoref raises and warns about when the cause is in the user's hands."""
+
+from __future__ import annotations
+
+import warnings
+
+
+class PlugcorefError(Exception):
+    """A mistake in a file, flag, plugin or model. The message says what to do."""
+
+    def __init__(self, cause: str, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(cause, path, line)
+        self.cause = cause
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        if self.path is None:
+            return self.cause
+        if self.line is None:
+            return f"{self.path}: {self.cause}"
+        return f"{self.path}, line {self.line}: {self.cause}"
+
+
+class PlugcorefWarning(UserWarning):
+    """Something was changed, left out or guessed, and the work went on."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, PlugcorefWarning, stacklevel=3)
+
+
+def quote(text: object, limit: int = 40) -> str:
+    """A user's text, short and printable enough for a one-line message."""
+    text = str(text)
+    return repr(text if len(text) <= limit else text[:limit] + "…")

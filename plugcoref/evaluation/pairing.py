@@ -1,0 +1,96 @@
+"""Pairs the documents of a key and a response, and checks that they are the same text."""
+
+from __future__ import annotations
+
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from ..corpus import Annotated, Annotation, Document
+from ..errors import PlugcorefError, quote, warn
+from ..syntax.tokens import unescape
+
+_SCRATCH_COLUMNS = 4
+
+
+def pair_documents(
+    key: Sequence[Annotated], response: Sequence[Annotated]
+) -> list[tuple[Annotated, Annotated]]:
+    """Pairs in the key's order. A file with no documents stands for one with no entities."""
+    if not key or not response:
+        if key or response:
+            warn(f"the {'response' if key else 'key'} has no documents, so it has no entities")
+        blank = [Annotated(document, Annotation()) for document, _ in key or response]
+        return list(zip(key or blank, response or blank, strict=True))
+    unnamed = any("unnamed" in document.metadata for document, _ in (*key, *response))
+    if unnamed and len(key) == len(response):
+        pairs = list(zip(key, response, strict=True))
+    else:
+        pairs = _pair_by_id(key, response)
+    relabelled = sum(not _same_words(k.document, r.document) for k, r in pairs)
+    if relabelled:
+        warn(f"key and response label their words differently in {relabelled} documents")
+    return pairs
+
+
+def _pair_by_id(
+    key: Sequence[Annotated], response: Sequence[Annotated]
+) -> list[tuple[Annotated, Annotated]]:
+    waiting = defaultdict[str, deque[Annotated]](deque)
+    for annotated in response:
+        waiting[annotated.document.id].append(annotated)
+    pairs = []
+    for annotated in key:
+        id = annotated.document.id
+        # e2e-coref's JSON Lines append the part number even when it is 0.
+        found = waiting.get(id) or waiting.get(f"{id}_0") or waiting.get(id.removesuffix("_0"))
+        if not found:
+            where = response[0].document._place()[0] or ""
+            raise annotated.document._error(f"it is in the key but not in the response {where}")
+        pairs.append((annotated, found.popleft()))
+    for left in waiting.values():
+        if left:
+            raise left[0].document._error("it is in the response but not in the key")
+    return pairs
+
+
+def _same_words(key: Document, response: Document) -> bool:
+    """Raises if the words differ, except in a layout whose word column may hold mere labels."""
+    if key.words == response.words and key.empty_nodes.keys() == response.empty_nodes.keys():
+        return True
+    key_nodes, response_nodes = (
+        [node for node in range(len(document)) if node not in document.empty_nodes]
+        for document in (key, response)
+    )
+    same_length = len(key_nodes) == len(response_nodes)
+    for at, other in zip(key_nodes, response_nodes, strict=False):
+        expected, found = key.words[at], response.words[other]
+        if expected != found and _plain(expected) != _plain(found) and "_" not in (expected, found):
+            if same_length and _is_scratch(key) and _is_scratch(response):
+                return False
+            path, line = key._place(at)
+            cause = f"the word is {quote(found)} where the key has {quote(expected)}"
+            raise response._error(cause + (f" ({path}, line {line})" if path else ""), other)
+    if not same_length:
+        cause = f"the response has {len(response_nodes)} words, and the key {len(key_nodes)}"
+        end = min(len(key_nodes), len(response_nodes) - 1)
+        raise response._error(cause, response_nodes[end] if response_nodes else None)
+    return True
+
+
+def _plain(word: str) -> str:
+    return " ".join(unescape(word).split()) or "_"
+
+
+def _is_scratch(document: Document) -> bool:
+    """The reference scorer's own test files have five columns, and rename words freely."""
+    source = document._source
+    return bool(source and source.format == "conll" and source.remainder.width == _SCRATCH_COLUMNS)
+
+
+def check_topics(documents: Sequence[Document]) -> None:
+    for document in documents:
+        if "topic" not in document.metadata:
+            raise PlugcorefError(
+                f'the scope is topic, but document {document.id!r} has no "topic"',
+                *document._place(),
+            )

@@ -1,0 +1,136 @@
+"""From a key and a response to scores."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..corpus import Annotated
+from ..errors import warn
+from ..formats import Documents, read_documents
+from . import metrics
+from .alignment import Aligned, Item, align, items_of
+from .pairing import check_topics, pair_documents
+from .protocol import Protocol, official_protocol
+from .scores import Scores
+
+Pairs = Sequence[tuple[Annotated, Annotated]]
+
+
+@dataclass(frozen=True)
+class Unit:
+    """The documents that entities may span: one, a topic's, or all."""
+
+    name: str
+    pairs: Pairs
+    linking: list[Aligned]
+    detection: list[Aligned]  # with singletons, whatever the protocol
+
+
+def score(
+    key: Documents,
+    response: Documents,
+    *,
+    match: str | None = None,
+    singletons: str | None = None,
+    zeros: str | None = None,
+    scope: str | None = None,
+) -> Scores:
+    """Score a response against a key. Each is paths, or the `Annotated` values that `read` yields.
+
+    Options that are left out take the defaults of the official scorer of the key's format.
+    """
+    pairs = pair_documents(
+        list(read_documents(key)), list(read_documents(response, predicted=True))
+    )
+    protocol = choose_protocol(pairs, match=match, singletons=singletons, zeros=zeros, scope=scope)
+    return score_units(units_of(pairs, protocol), protocol)
+
+
+def choose_protocol(pairs: Pairs, **chosen: Any) -> Protocol:
+    protocol = official_protocol(pairs[0][0].document) if pairs else Protocol()
+    if any(key.annotation.cross_document for key, _ in pairs):
+        protocol = replace(protocol, scope="corpus", singletons="drop")
+    given = sorted({name for _, response in pairs for name in response.annotation.gold_inputs})
+    options = {name: value for name, value in chosen.items() if value is not None}
+    return replace(protocol, gold_inputs=tuple(given), **options)
+
+
+def units_of(pairs: Pairs, protocol: Protocol) -> Iterator[Unit]:
+    repeats = Counter[str]()
+    for name, members in _grouped(pairs, protocol.scope):
+        items = [items_of(key, response, protocol, repeats) for key, response in members]
+        if protocol.scope != "document":
+            items = [
+                (_scoped(key_items, key, at), _scoped(response_items, response, at))
+                for at, ((key_items, response_items), (key, response)) in enumerate(
+                    zip(items, members, strict=True)
+                )
+            ]
+        linking = detection = [align(key, response, protocol) for key, response in items]
+        if protocol.singletons == "drop":
+            sides = (_without_singletons([pair[side] for pair in items]) for side in (0, 1))
+            linking = [align(key, response, protocol) for key, response in zip(*sides, strict=True)]
+        yield Unit(name, members, linking, detection)
+    for side, count in repeats.items():
+        warn(f"the {side} repeats {count} mentions; the first of each counts")
+
+
+def _grouped(pairs: Pairs, scope: str) -> Iterable[tuple[str, Pairs]]:
+    if scope == "document":
+        return [(pair[0].document.id, [pair]) for pair in pairs]
+    if scope == "corpus":
+        return [("corpus", pairs)]
+    check_topics([key.document for key, _ in pairs])
+    topics: dict[str, list[tuple[Annotated, Annotated]]] = {}
+    for pair in pairs:
+        topics.setdefault(pair[0].document.metadata["topic"], []).append(pair)
+    return topics.items()
+
+
+def _scoped(items: list[Item], annotated: Annotated, at: int) -> list[Item]:
+    """Ids that a column format spells out are shared; JSON clusters without ids are not."""
+    if annotated.annotation.cross_document or annotated.annotation._verbatim:
+        return items
+    return [item._replace(entity=f"{at}\t{item.entity}") for item in items]
+
+
+def _without_singletons(documents: Sequence[list[Item]]) -> list[list[Item]]:
+    sizes = Counter(item.entity for items in documents for item in items)
+    return [[item for item in items if sizes[item.entity] > 1] for items in documents]
+
+
+def table_of(documents: Sequence[Aligned]) -> metrics.Table:
+    return metrics.Table.of(
+        (item.entity for aligned in documents for item in aligned.key),
+        (item.entity for aligned in documents for item in aligned.response),
+        (
+            (aligned.key[at].entity, aligned.response[other].entity)
+            for aligned in documents
+            for at, other in aligned.matches.items()
+        ),
+    )
+
+
+def score_units(units: Iterable[Unit], protocol: Protocol) -> Scores:
+    names, rows = [], []
+    for unit in units:
+        table = table_of(unit.linking)
+        detected = [
+            (len(a.matches), len(a.key), len(a.matches), len(a.response)) for a in unit.detection
+        ]
+        by_document = (
+            [metrics.mention_overlap(aligned) for aligned in unit.linking],
+            [metrics.zero_anaphors(aligned) for aligned in unit.linking],
+            detected,
+        )
+        names.append(unit.name)
+        rows.append(
+            [metric(table) for metric in metrics.ENTITY_METRICS]
+            + [np.reshape(counts, (-1, 4)).sum(axis=0) for counts in by_document]
+        )
+    return Scores(protocol, names, np.array(rows, float).reshape(-1, len(metrics.COUNTED), 4))

@@ -1,0 +1,200 @@
+"""Scores in percent, with their uncertainty."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from ..errors import PlugcorefError
+from .metrics import COUNTED
+from .protocol import Protocol
+
+Floats = npt.NDArray[np.float64]
+
+TITLES = {
+    "muc": "MUC",
+    "bcub": "B-cubed",
+    "ceafe": "CEAF-e",
+    "ceafm": "CEAF-m",
+    "blanc": "BLANC",
+    "lea": "LEA",
+    "mor": "MOR",
+    "zero": "Zeros",
+    "mentions": "Mentions",
+}
+_BLOCK = 1 << 21  # resampling weights held at once
+
+
+class Score(NamedTuple):
+    recall: float
+    precision: float
+    f1: float
+
+
+def _ratio(numerator: Floats, denominator: Floats) -> Floats:
+    ratio: Floats = np.divide(
+        numerator, denominator, np.zeros(np.shape(numerator)), where=denominator > 0
+    )
+    return ratio
+
+
+def _percentages(totals: Floats, metric: str, reference: str) -> Floats:
+    """Recall, precision and F1 on the last axis, from counts on the last two."""
+    if metric == "conll":
+        three = (_percentages(totals, name, reference) for name in ("muc", "bcub", "ceafe"))
+        return sum(three, np.zeros(3)) / 3
+    if metric == "blanc":
+        # A kind of link is left out if the key has none; for CorefUD, if neither side has.
+        total, kinds = np.zeros(3), np.zeros(1)
+        for name in ("coreference_links", "non_coreference_links"):
+            counts = totals[..., COUNTED.index(name), :]
+            present = counts[..., 1:2] + (reference == "corefud") * counts[..., 3:4] > 0
+            total, kinds = total + present * _percentages(totals, name, reference), kinds + present
+        return _ratio(total, kinds)
+    if metric not in COUNTED:
+        raise PlugcorefError(f"unknown metric {metric!r}; choose from conll, {', '.join(TITLES)}")
+    counts = totals[..., COUNTED.index(metric), :]
+    recall, precision = (
+        _ratio(counts[..., 0], counts[..., 1]),
+        _ratio(counts[..., 2], counts[..., 3]),
+    )
+    return 100 * np.stack(
+        [recall, precision, _ratio(2 * recall * precision, recall + precision)], -1
+    )
+
+
+class Scores(Mapping[str, Score]):
+    """A `Score` for each of muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions."""
+
+    def __init__(self, protocol: Protocol, names: Sequence[str], counts: Floats) -> None:
+        self.protocol = protocol
+        self._names = list(names)
+        self._counts = counts  # by document, counted metric, and the four counts
+
+    def __getitem__(self, metric: str) -> Score:
+        if metric not in TITLES:
+            raise KeyError(metric)
+        return Score(
+            *_percentages(self._counts.sum(axis=0), metric, self.protocol.reference).tolist()
+        )
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(TITLES)
+
+    def __len__(self) -> int:
+        return len(TITLES)
+
+    @property
+    def conll(self) -> float:
+        """The mean F1 of MUC, B-cubed and CEAF-e."""
+        return float(self._f1(self._counts.sum(axis=0), "conll"))
+
+    @property
+    def documents(self) -> list[tuple[str, Scores]]:
+        """The name and scores of each document, or of each topic if entities span documents."""
+        return [
+            (name, Scores(self.protocol, [name], self._counts[at : at + 1]))
+            for at, name in enumerate(self._names)
+        ]
+
+    def counts(self, metric: str) -> tuple[float, float, float, float]:
+        """Recall's numerator and denominator, then precision's. BLANC has no single set."""
+        if metric not in COUNTED:
+            raise PlugcorefError(f"{metric!r} has no counts")
+        a, b, c, d = self._counts[:, COUNTED.index(metric)].sum(axis=0).tolist()
+        return a, b, c, d
+
+    def interval(
+        self, metric: str = "conll", *, level: float = 0.95, samples: int = 10_000, seed: int = 0
+    ) -> tuple[float, float]:
+        """A confidence interval for F1: the percentile bootstrap over documents."""
+        size, random = self._resampling_size(), np.random.default_rng(seed)
+        values = [
+            self._f1(
+                np.tensordot(random.multinomial(size, [1 / size] * size, rows), self._counts, 1),
+                metric,
+            )
+            for rows in _blocks(samples, size)
+        ]
+        low, high = np.quantile(np.concatenate(values), [(1 - level) / 2, (1 + level) / 2])
+        return float(low), float(high)
+
+    def p_value(
+        self, other: Scores, metric: str = "conll", *, samples: int = 10_000, seed: int = 0
+    ) -> float:
+        """How likely so large a difference in F1 is by chance: a two-sided, paired test that
+        swaps the two responses' documents at random (approximate randomisation)."""
+        if self._names != other._names:
+            raise PlugcorefError("a paired test needs two responses to the same key")
+        size, random = self._resampling_size(), np.random.default_rng(seed)
+        own, theirs = self._counts.sum(axis=0), other._counts.sum(axis=0)
+        observed = abs(self._f1(own, metric) - self._f1(theirs, metric))
+        as_large = 0
+        for rows in _blocks(samples, size):
+            moved = np.tensordot(
+                random.integers(0, 2, (rows, size)), other._counts - self._counts, 1
+            )
+            differences = self._f1(own + moved, metric) - self._f1(theirs - moved, metric)
+            as_large += int((abs(differences) >= observed - 1e-9).sum())
+        return (as_large + 1) / (samples + 1)
+
+    def _resampling_size(self) -> int:
+        if len(self._names) < 2:
+            unit = (
+                "topics (use the scope topic)" if self.protocol.scope == "corpus" else "documents"
+            )
+            raise PlugcorefError(f"intervals and significance need two or more {unit}")
+        return len(self._names)
+
+    def _f1(self, totals: Floats, metric: str) -> Floats:
+        return _percentages(totals, metric, self.protocol.reference)[..., 2]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `plugcoref-score -json` prints."""
+        protocol = asdict(self.protocol) | {"gold_inputs": list(self.protocol.gold_inputs)}
+        metrics = {name: score._asdict() for name, score in self.items()}
+        return {**metrics, "conll": self.conll, "protocol": protocol}
+
+    def __str__(self) -> str:
+        return f"Protocol: {self.protocol}\n{table(self.to_dict(), zeros=any(self.counts('zero')))}"
+
+    def __repr__(self) -> str:
+        return f"<Scores: CoNLL F1 {self.conll:.2f}; {self.protocol}>"
+
+
+def _blocks(samples: int, size: int) -> list[int]:
+    step = max(1, _BLOCK // size)
+    return [min(step, samples - start) for start in range(0, samples, step)]
+
+
+def table(scores: Mapping[str, Any], *, zeros: bool) -> str:
+    lines = [f"{'':<10}{'recall':>10}{'precision':>10}{'F1':>10}"]
+    for name, title in TITLES.items():
+        if zeros or name != "zero":
+            lines.append(f"{title:<10}" + "".join(f"{v:10.2f}" for v in scores[name].values()))
+    lines[-1] += "  (detection, singletons included)"
+    return "\n".join([*lines, f"{'CoNLL F1':<30}{scores['conll']:10.2f}"])
+
+
+def macro_average(datasets: Sequence[Scores]) -> dict[str, Any]:
+    """The unweighted mean of each figure over datasets, in the shape of `Scores.to_dict()`.
+
+    The zero score is averaged over the datasets whose keys have zero anaphors.
+    """
+    if not datasets:
+        raise PlugcorefError("there are no scores to average")
+    average: dict[str, Any] = {}
+    for name in TITLES:
+        counted = [s for s in datasets if name != "zero" or s.counts(name)[1]] or datasets
+        average[name] = Score(*np.mean([s[name] for s in counted], axis=0).tolist())._asdict()
+    average["conll"] = sum(scores.conll for scores in datasets) / len(datasets)
+    protocols = [scores.to_dict()["protocol"] for scores in datasets]
+    average["protocol"] = {
+        name: value if all(other[name] == value for other in protocols) else "mixed"
+        for name, value in protocols[0].items()
+    }
+    return average

@@ -1,0 +1,170 @@
+"""The language of feature templates. docs/features.md describes it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from difflib import get_close_matches
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from .._ext.kernel import DISTANCE_LIMITS
+from ..errors import PlugcorefError, quote
+from ..files import StrPath, read_lines
+
+MAX_ATOMS = 4
+
+# In the order of the kernel's codes.
+OUTCOMES = {
+    "same": ("unknown", "no", "yes"),
+    "overlap": (
+        *("both_empty", "anaphor_empty", "antecedent_empty", "none"),
+        *("partial", "anaphor_within", "antecedent_within", "equal"),
+    ),
+    "distance": (
+        "0",
+        *(str(b) if b == a + 1 else f"{a + 1}-{b}" for a, b in pairwise(DISTANCE_LIMITS)),
+        f"{DISTANCE_LIMITS[-1] + 1}+",
+        "negative",
+    ),
+    "nesting": ("apart", "anaphor_inside", "antecedent_inside", "equal"),
+}
+NAMED_COMPARISONS = {
+    "exact_match": "same(string)",
+    "head_match": "same(key)",
+    "same_speaker": "same(speaker)",
+    "alias": "overlap(aliases)",
+    "sentence_distance": "distance(sentence)",
+    "token_distance": "distance(start,end)",
+    "mention_distance": "distance(position)",
+    "embedding": "nesting(start,end)",
+    "modifier": "overlap(modifiers)",
+    "tokens_contained": "overlap(words)",
+    "head_contained": "overlap(lemma,words)",
+    "contains_head": "overlap(words,lemma)",
+    "relative_overlap": "overlap(words)",
+}
+_CORT_NAMES = {
+    "sem_class": "semantic_class",
+    "gr_func": "function",
+    "head_ner": "name_type",
+    "preceding_token": "previous",
+    "next_token": "next",
+}
+_COMPARISON = re.compile(r"(same|overlap|distance|nesting)\((\w+)(?:,(\w+))?\)")
+
+
+class Atom(NamedTuple):
+    """`ana.x` or `ante.x` (kind and left), or a comparison of the anaphor's left with the right."""
+
+    text: str
+    kind: str
+    left: str
+    right: str = ""
+
+
+class Template(NamedTuple):
+    text: str
+    new: bool
+    atoms: tuple[Atom, ...]
+    conditions: frozenset[tuple[Atom, tuple[str, ...]]]
+
+
+def default_templates() -> list[str]:
+    path = Path(__file__).with_name("default.txt")
+    return [template for _, template in _expand_numbered(read_lines(path))]
+
+
+def read_templates(path: StrPath, attributes: Collection[str]) -> list[str]:
+    templates = []
+    for number, template in _expand_numbered(read_lines(path)):
+        try:
+            parse(template, attributes)
+        except PlugcorefError as error:
+            raise PlugcorefError(error.cause, str(path), number) from None
+        templates.append(template)
+    if not templates:
+        raise PlugcorefError("the file has no feature templates", str(path))
+    return templates
+
+
+def expand(lines: Iterable[str]) -> list[str]:
+    """Lines of a template file as plain templates, one conjunction each."""
+    return [template for _, template in _expand_numbered(lines)]
+
+
+def _expand_numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+    section = ""
+    for number, line in enumerate(lines, 1):
+        text = line.partition("#")[0].strip()
+        if text == "@default":
+            yield from ((number, template) for template in default_templates())
+        elif text.startswith("[") and text.endswith("]"):
+            section = text[1:-1]
+        elif text:
+            for variant in _braces(text):
+                for template in [variant] if section else _as_in_cort(variant):
+                    yield number, " ".join(f"{section} {template}".split())
+
+
+def _braces(text: str) -> list[str]:
+    found = re.search(r"\{([^{}]*)\}", text)
+    if found is None:
+        return [text]
+    return [
+        expanded
+        for option in re.split(r",(?![^()]*\))", found[1])
+        for expanded in _braces(text[: found.start()] + option.strip() + text[found.end() :])
+    ]
+
+
+def _as_in_cort(text: str) -> list[str]:
+    """A bare name stands for the feature and its conjunctions with the mentions' types."""
+    name = text.removeprefix("cort.coreference.features.")
+    if not name.isidentifier() or name == "new":
+        return [text]
+    name = _CORT_NAMES.get(name, name)
+    if name in NAMED_COMPARISONS:
+        return _braces(f"{name} {{, ana.fine_type, ante.fine_type, ana.fine_type ante.fine_type}}")
+    return _braces(
+        f"{{ana.{name}, ante.{name}, ana.{name} ante.{name}}} {{, ana.fine_type ante.fine_type}}"
+    )
+
+
+def parse(text: str, attributes: Collection[str]) -> Template:
+    def fail(cause: str) -> PlugcorefError:
+        return PlugcorefError(f"feature template {quote(text, 80)}: {cause}")
+
+    atoms, conditions = [], set()
+    for word in text.split():
+        if word == "new":
+            continue
+        name, equals, values = word.partition("=")
+        side, dot, attribute = name.partition(".")
+        if dot and side in ("ana", "ante"):
+            atom = Atom(name, side, attribute)
+        elif found := _COMPARISON.fullmatch(NAMED_COMPARISONS.get(name, name)):
+            atom = Atom(name, found[1], found[2], found[3] or found[2])
+        else:
+            raise fail(f"{quote(name)} is not ana.NAME, ante.NAME or a comparison like same(NAME)")
+        for used in (atom.left, atom.right or atom.left):
+            if used not in attributes:
+                close = get_close_matches(used, [*attributes, *NAMED_COMPARISONS], n=1)
+                hint = f" (did you mean {close[0]!r}?)" if close else ""
+                raise fail(f"mentions have no attribute {quote(used)}{hint}")
+        if not equals:
+            atoms.append(atom)
+            continue
+        if atom.kind in OUTCOMES and not set(values.split("|")) <= set(OUTCOMES[atom.kind]):
+            raise fail(f"the outcomes of {name} are {', '.join(OUTCOMES[atom.kind])}")
+        conditions.add((atom, tuple(values.split("|"))))
+    new = "new" in text.split()
+    if new and any(atom.kind != "ana" for atom in [*atoms, *(atom for atom, _ in conditions)]):
+        raise fail("the arc to the dummy has no antecedent, so 'new' goes with ana.NAME only")
+    sides = [atom.kind if atom.kind in ("ana", "ante") else "pair" for atom in atoms]
+    if any(sides.count(side) > MAX_ATOMS for side in sides):
+        raise fail(f"at most {MAX_ATOMS} each of ana.NAME, ante.NAME and comparisons fit")
+    if sum(atom.kind in OUTCOMES for atom, _ in conditions) > 1:
+        raise fail("only one condition may be a comparison")
+    return Template(text, new, tuple(atoms), frozenset(conditions))

@@ -1,0 +1,178 @@
+"""Reading text as people save it, and writing files whole or not at all."""
+
+from __future__ import annotations
+
+import codecs
+import gzip
+import io
+import os
+import secrets
+import stat
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, cast
+
+from .errors import PlugcorefError
+
+StrPath = str | os.PathLike[str]
+
+MAX_LINE_CHARACTERS = 32 << 20  # JSON Lines holds a whole book on one line
+MAX_DECOMPRESSED_BYTES = 16 << 30
+MAX_COMPRESSION_RATIO = 200  # real corpora stay under 30
+_RATIO_GRACE_BYTES = 8 << 20
+_CHUNK = 1 << 18
+
+
+def read_lines(path: StrPath) -> Iterator[str]:
+    """The lines of a text file, whatever its compression, Unicode encoding and line ends."""
+    count = 0
+    pending: list[str] = []
+    for text in read_chunks(path, translate_newlines=True):
+        *lines, rest = text.split("\n")
+        if lines:
+            lines[0] = "".join([*pending, lines[0]])
+            pending.clear()
+            count += len(lines)
+            yield from lines
+        pending.append(rest)
+        if sum(map(len, pending)) > MAX_LINE_CHARACTERS:
+            cause = f"the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise PlugcorefError(cause, str(path), count + 1)
+    if last := "".join(pending):
+        yield last
+
+
+def read_chunks(path: StrPath, *, translate_newlines: bool) -> Iterator[str]:
+    decoder: io.IncrementalNewlineDecoder | None = None
+    encoding, line = "utf-8", 1
+    try:
+        for data in _decompressed(path):
+            if decoder is None:
+                encoding = _encoding(data)
+                unicode = codecs.getincrementaldecoder(encoding)()
+                decoder = io.IncrementalNewlineDecoder(unicode, translate_newlines)
+            text = decoder.decode(data, final=not data)
+            if "\0" in text:
+                line += text.count("\n", 0, text.index("\0"))
+                raise PlugcorefError("this is not a text file: it holds NUL bytes", str(path), line)
+            line += text.count("\n")
+            yield text
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            line += error.object.count(b"\n", 0, error.start)
+        name = encoding.removesuffix("-sig").upper()
+        cause = f"the text is not valid {name}; save the file as UTF-8"
+        raise PlugcorefError(cause, str(path), line) from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise PlugcorefError("the gzip data is truncated or damaged", str(path), line) from None
+    except OSError as error:
+        raise PlugcorefError(f"cannot read it: {error.strerror}", str(path)) from None
+
+
+def _decompressed(path: StrPath) -> Iterator[bytes]:
+    """Chunks of the file's bytes, ending with an empty one."""
+    with open(path, "rb") as raw:
+        zipped = raw.peek(2)[:2] == b"\x1f\x8b"
+        stream = gzip.GzipFile(fileobj=raw) if zipped else raw
+        size = 0
+        while data := stream.read(_CHUNK):
+            size += len(data)
+            if zipped and size > _RATIO_GRACE_BYTES:
+                if size > MAX_DECOMPRESSED_BYTES:
+                    cause = f"it unpacks past the limit of {MAX_DECOMPRESSED_BYTES >> 30} GiB"
+                    raise PlugcorefError(cause, str(path))
+                if raw.seekable() and size > MAX_COMPRESSION_RATIO * raw.tell():
+                    cause = f"it unpacks past the limit of {MAX_COMPRESSION_RATIO} times its size"
+                    raise PlugcorefError(f"{cause}; if that is expected, unpack it", str(path))
+            yield data
+        yield b""
+
+
+def _encoding(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Every format starts with an ASCII character, which shows UTF-16 without its mark.
+    if len(start) > 1 and (start[0] == 0) != (start[1] == 0):
+        return "utf-16-be" if start[0] == 0 else "utf-16-le"
+    return "utf-8-sig"
+
+
+def check_writable(path: StrPath) -> None:
+    """Fail now, and not after an hour of training."""
+    target = Path(path)
+    if target.is_dir():
+        raise PlugcorefError("cannot write it: it is a folder", str(path))
+    if not target.parent.is_dir():
+        raise PlugcorefError(f"cannot write it: there is no folder {target.parent}", str(path))
+    if not _is_stream(target) and not os.access(target.parent, os.W_OK):
+        raise PlugcorefError("cannot write it: the folder is read-only", str(path))
+
+
+def check_not_input(path: StrPath, inputs: Iterable[StrPath]) -> None:
+    """A slip of the hand must not replace gold annotation with a prediction or a model."""
+    if os.path.isfile(path) and any(
+        os.path.exists(i) and os.path.samefile(path, i) for i in inputs
+    ):
+        raise PlugcorefError("this is also an input, and would be overwritten", str(path))
+
+
+def _is_stream(target: Path) -> bool:
+    return target.exists() and not target.is_file()
+
+
+@contextmanager
+def write_bytes(path: StrPath) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` only if the block ends without an error."""
+    check_writable(path)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    try:
+        if _is_stream(Path(path)):  # such as /dev/stdout, which must not be replaced
+            with open(path, "wb") as stream:
+                yield stream
+            return
+        with open(draft, "xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        os.replace(draft, target)
+    except OSError as error:
+        if error.filename not in (None, str(draft), str(path)):
+            raise
+        raise PlugcorefError(f"cannot write it: {error.strerror}", str(path)) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+@contextmanager
+def write_text(path: StrPath) -> Iterator[IO[str]]:
+    """As `write_bytes`, in UTF-8, and compressed if the name ends in .gz."""
+    with write_bytes(path) as raw:
+        zipped = None
+        if str(path).lower().endswith(".gz"):
+            zipped = gzip.GzipFile("", "wb", compresslevel=6, fileobj=raw, mtime=0)
+        text = io.TextIOWrapper(cast("IO[bytes]", zipped or raw), encoding="utf-8", newline="")
+        try:
+            yield text
+        except UnicodeEncodeError:
+            raise PlugcorefError(
+                "cannot write text with an unpaired surrogate", str(path)
+            ) from None
+        finally:
+            text.detach()
+            if zipped:
+                zipped.close()
+
+
+def cache_folder() -> Path:
+    """Where results that can be computed again are kept."""
+    if chosen := os.environ.get("PLUGCOREF_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plugcoref"

@@ -1,0 +1,323 @@
+"""Reads CoNLL-2011/2012, and its relatives with fewer columns."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import accumulate, pairwise, zip_longest
+from sys import intern
+from typing import NamedTuple
+
+from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
+from ..corpus.annotation import Verbatim, text_order
+from ..errors import PlugcorefError, quote
+from .brackets import MAX_DEPTH, MAX_ROW_CHARACTERS, Fail, Matcher, check_row_length
+from .naming import GOLD_INPUTS_NOTE, default_id
+
+BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
+_END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
+_NAME_AND_PART = re.compile(r"(.*?)[\s;]*(?:(?<![^\s;)])part\s+(\d{1,9}))?[\s;]*", re.IGNORECASE)
+_BRACKET = re.compile(r"\(([\w.:-]+)\)|\(([\w.:-]+)|([\w.:-]+)\)|(\|)|(.)")
+_NUMBERED_CELL = re.compile(r"\(\d[\d()|]*|\d+\)[\d()|]*")
+_PARSE_BIT = re.compile(r"((?:\([^()*]*)*)\*(\)*)")
+_BLANK_CELLS = frozenset(("-", "_", ""))
+_BLANK_VALUES = _BLANK_CELLS | {"*"}
+_FULL_WIDTH = 11  # columns up to the names; predicate arguments and coreference follow
+
+
+class Remainder(NamedTuple):
+    """The document's text with a NUL in place of each coreference cell."""
+
+    template: str
+    blank_cell: str
+    width: int  # the number of columns before the coreference
+    has_arguments: bool
+
+    def contents(self) -> dict[str, int]:
+        return {"documents' predicate-argument columns": int(self.has_arguments)}
+
+
+@dataclass
+class _Block:
+    """The lines from `#begin document` to `#end document`."""
+
+    line: int
+    header: str
+    rows: list[str] = field(default_factory=list)
+    row_lines: array[int] = field(default_factory=lambda: array("i"))
+    before_row: dict[int, str] = field(default_factory=dict)  # blank lines and comments
+    gold_inputs: tuple[str, ...] = ()
+
+    def note(self, text: str) -> None:
+        at = len(self.rows)
+        earlier = self.before_row.get(at, "")
+        if text or not (earlier == "\n" or earlier.endswith("\n\n")):
+            self.before_row[at] = f"{earlier}{text}\n"
+
+
+def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
+    block: _Block | None = None
+    comments: list[str] = []
+    count = number = 0
+    for number, line in enumerate(lines, 1):
+        text = line.strip(" \t\ufeff")
+        if len(text) > MAX_ROW_CHARACTERS:
+            check_row_length(text, path, number)
+        if not text:
+            if block:
+                block.note("")
+        elif text[0] != "#" or (block and _is_row(text)):
+            if block is None:
+                raise PlugcorefError("expected '#begin document' before this line", path, number)
+            block.rows.append(line if line[0] == text[0] else text)
+            block.row_lines.append(number)
+        elif begin := BEGIN.match(text):
+            if block:
+                cause = f"the document begun on line {block.line} has no '#end document'"
+                raise PlugcorefError(cause, path, number)
+            block = _Block(number, begin[1])
+            for kept in (*comments, line.lstrip("\ufeff \t")):
+                if gold_inputs := GOLD_INPUTS_NOTE.fullmatch(kept):
+                    block.gold_inputs = tuple(gold_inputs[1].split())
+                else:
+                    block.note(kept)
+            comments = []
+        elif block is None:
+            if _END.match(text):
+                raise PlugcorefError("'#end document' has no '#begin document'", path, number)
+            comments.append(text)
+        else:
+            block.note(text)
+            if _END.match(text):
+                count += 1
+                yield _parse(block, path, count)
+                block = None
+    if block:
+        cause = f"the file ends inside the document begun on line {block.line}: it is truncated"
+        raise PlugcorefError(f"{cause}, or '#end document' is missing", path, number)
+
+
+def _is_row(text: str) -> bool:
+    """Whether a line that starts with # is a word, such as a hashtag in the first column."""
+    fields = text.split()
+    if len(fields) < 2 or (text.startswith("# ") and len(fields) > 2) or BEGIN.match(text):
+        return False
+    return fields[-1] in _BLANK_CELLS or bool(_NUMBERED_CELL.fullmatch(fields[-1]))
+
+
+def _split(row: str) -> list[str]:
+    row = row.rstrip(" \t")
+    if " " not in row:
+        return row.split("\t")
+    fields = [value.strip(" ") for value in row.split("\t")]
+    if len(fields) > 1 and " " not in fields[0]:
+        return fields
+    return [value for value in row.replace("\t", " ").split(" ") if value]
+
+
+def _parse(block: _Block, path: str, count: int) -> Annotated:
+    def fail(cause: str, node: int) -> PlugcorefError:
+        return PlugcorefError(cause, path, block.row_lines[node])
+
+    rows = list(map(_split, block.rows))
+    index_column = _index_column(rows)
+    starts = _sentence_starts(block, rows, index_column)
+    cells = _take_cells(rows, starts, fail)
+    columns = list(zip_longest(*rows, fillvalue="-"))
+    word_column = 0 if index_column is None else index_column + 1
+    if rows and len(columns) <= word_column:
+        columns = [("_",) * len(rows)] * (word_column + 1)
+
+    def layer(column: int) -> tuple[str, ...] | None:
+        if index_column != 2 or column >= len(columns) or _BLANK_VALUES >= set(columns[column]):
+            return None
+        return tuple(map(intern, columns[column]))
+
+    parse, speakers, lemmas = layer(5), layer(9), layer(6)
+    if parse and not any("*" in bit for bit in parse):
+        parse = None
+    if parse:
+        _check_trees(parse, starts, fail)
+    document_id, metadata = _identity(block.header, path, count)
+    blank_cell = next((cell for cell in cells if cell in _BLANK_CELLS), "-")
+    has_arguments = any(not _BLANK_VALUES.issuperset(column) for column in columns[_FULL_WIDTH:])
+    remainder = Remainder(_template(block, cells), blank_cell, len(columns), has_arguments)
+    document = Document(
+        id=document_id,
+        words=tuple(map(intern, columns[word_column])) if rows else (),
+        sentence_starts=tuple(starts),
+        xpos=layer(4),
+        parse=parse,
+        lemmas=lemmas and tuple("_" if lemma == "-" else lemma for lemma in lemmas),
+        speakers=speakers and tuple("" if s in _BLANK_CELLS else s for s in speakers),
+        names=_names(layer(10)),
+        metadata=metadata,
+        _source=Source("conll", path, block.line, block.row_lines, remainder),
+    )
+    marked = {node: cell for node, cell in enumerate(cells) if cell not in _BLANK_CELLS}
+    annotation = Annotation(parse_entities(marked, fail), gold_inputs=block.gold_inputs)
+    return Annotated(document, annotation._spelt(Verbatim("conll", marked)))
+
+
+def _identity(header: str, path: str, count: int) -> tuple[str, dict[str, str]]:
+    name, part = split_header(header)
+    if not name:
+        return default_id(path, count), {"unnamed": "yes"}
+    if part:
+        return f"{name}_{part}", {"name": name, "part": str(part)}
+    return name, {}
+
+
+def split_header(header: str) -> tuple[str, int]:
+    """The name and part number in `(name); part 000`, where all but the name may be missing."""
+    match = _NAME_AND_PART.fullmatch(" ".join(header.split()))
+    assert match
+    name = match[1]
+    if name.startswith("(") and name.endswith(")"):
+        name = name[1:-1].strip()
+    return name, int(match[2] or 0)
+
+
+def _index_column(rows: Sequence[list[str]]) -> int | None:
+    """The column that numbers the words, which the word follows."""
+    sample = rows[:50]
+    for column in (2, 0, 1):
+        numbered = sum(len(row) > column + 1 and row[column].isdecimal() for row in sample)
+        if 2 * numbered > len(sample):
+            return column
+    return None
+
+
+def _sentence_starts(block: _Block, rows: Sequence[list[str]], column: int | None) -> list[int]:
+    if not rows:
+        return []
+    after_blank = {
+        row
+        for row, text in block.before_row.items()
+        if row < len(rows) and (text.startswith("\n") or "\n\n" in text)
+    }
+    if column is not None:
+        indices = [row[column] if len(row) > column else "" for row in rows]
+        restarts = [node for node, index in enumerate(indices) if index == indices[0]]
+        # Where numbering restarts it is the surer guide: blank lines get lost and added.
+        numbered_per_sentence = len(restarts) > 1 or len(after_blank) > 0.9 * len(rows)
+        if numbered_per_sentence and len(restarts) < len(rows):
+            return restarts
+    return sorted({0, *after_blank})
+
+
+def _take_cells(rows: list[list[str]], starts: Sequence[int], fail: Fail) -> list[str]:
+    """Remove each row's coreference cell, which is "" where the row stops short of it."""
+    if not rows:
+        return []
+    widths = list(map(len, rows))
+    widest = max(widths)
+    # Only the full layout varies in width, by the number of predicates in the sentence.
+    bounds = [*starts, len(rows)] if widest > _FULL_WIDTH else [0, len(rows)]
+    marked = (len(row) for row in rows if _NUMBERED_CELL.fullmatch(row[-1]))
+    narrowest_marked = min(marked, default=0) if len(set(widths)) > 1 else 0
+    cells: list[str] = []
+    for start, end in pairwise(bounds):
+        width = max(widths[start:end])
+        last = [row[-1] for row in rows[start:end] if len(row) == width]
+        if width < narrowest_marked or (len(last) == end - start and not _are_cells(last)):
+            width += 1
+        for node in range(start, end):
+            if widths[node] == width:
+                cells.append(rows[node].pop())
+            elif widths[node] == width - 1 and not _lacks_a_column(rows[node]):
+                cells.append("")
+            else:
+                cause = f"the line has {widths[node]} columns where its neighbours have {width}"
+                raise fail(cause, node)
+    return cells
+
+
+def _lacks_a_column(short_row: list[str]) -> bool:
+    """Whether the column that a short row lacks is another than the coreference column."""
+    return len(short_row) > 4 and bool(_NUMBERED_CELL.fullmatch(short_row[-1]))
+
+
+def _are_cells(values: Sequence[str]) -> bool:
+    distinct = set(values)
+    if any(_NUMBERED_CELL.fullmatch(value) for value in distinct):
+        return True
+    plausible = sum(v in _BLANK_CELLS or (v[0] == "(" and "*" not in v) for v in values)
+    return "*" not in distinct and 2 * plausible >= len(values)
+
+
+def _template(block: _Block, cells: Sequence[str]) -> str:
+    pieces = []
+    for row, cell in zip(block.rows, cells, strict=True):
+        row = row.rstrip(" \t")
+        pieces.append(row[: -len(cell)] if cell else row + ("\t" if "\t" in row else " "))
+    for node, text in block.before_row.items():
+        if node < len(pieces):
+            pieces[node] = text + pieces[node]
+    return "\0\n".join([*pieces, block.before_row[len(pieces)]])
+
+
+def parse_entities(cells: Mapping[int, str], fail: Fail) -> tuple[Entity, ...]:
+    matcher = Matcher(fail)
+    for node, cell in cells.items():
+        brackets = _BRACKET.findall(cell.replace(" ", ""))
+        if any(bracket[4] for bracket in brackets):
+            cause = f"the coreference column has {quote(cell)}, not brackets such as (1|(2) or -"
+            raise fail(cause, node)
+        # The reference scorer takes single words, then openings, then closings.
+        for label, *_ in brackets:
+            if label:
+                matcher.single(label, node, label)
+        for _, label, *_ in brackets:
+            if label:
+                matcher.open(label, node, label)
+        for _, _, label, *_ in brackets:
+            if label:
+                matcher.close(label, node)
+    entities: dict[str, list[Mention]] = {}
+    for first, last, _, label in matcher.finish():
+        entities.setdefault(label, []).append(Mention(tuple(range(first, last + 1))))
+    return tuple(Entity(id, tuple(sorted(ms, key=text_order))) for id, ms in entities.items())
+
+
+@lru_cache(maxsize=1 << 14)
+def _depth_change(bit: str) -> int | None:
+    if bit in _BLANK_CELLS:
+        return 0
+    return bit.count("(") - bit.count(")") if _PARSE_BIT.fullmatch(bit) else None
+
+
+def _check_trees(parse: Sequence[str], starts: Sequence[int], fail: Fail) -> None:
+    changes = list(map(_depth_change, parse))
+    if None in changes:
+        node = changes.index(None)
+        raise fail(f"broken parse tree: {quote(parse[node])} is not a bit such as (NP*)", node)
+    depths = list(accumulate(change or 0 for change in changes))
+    for start, end in pairwise([*starts, len(parse)]):
+        sentence = depths[start:end]
+        if min(sentence) < 0:
+            node = start + next(i for i, depth in enumerate(sentence) if depth < 0)
+            raise fail("broken parse tree: it closes a bracket that was never opened", node)
+        if sentence[-1]:
+            raise fail("broken parse tree: the sentence ends with brackets still open", end - 1)
+        if max(sentence) > MAX_DEPTH:
+            raise fail(f"the parse tree is deeper than the nesting limit of {MAX_DEPTH}", start)
+
+
+def _names(column: Sequence[str] | None) -> tuple[str, ...] | None:
+    if column is None or not any(cell.startswith("(") for cell in column):
+        return None
+    tags, inside = [], "O"
+    for cell in column:
+        if cell.startswith("("):
+            kind = cell.strip("()*")
+            tags.append(intern(f"B-{kind}"))
+            inside = intern(f"I-{kind}")
+        else:
+            tags.append(inside)
+        if cell.endswith(")"):
+            inside = "O"
+    return tuple(tags)

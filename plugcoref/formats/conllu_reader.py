@@ -1,0 +1,272 @@
+"""Reads CoNLL-U, with CorefUD's coreference."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from sys import intern
+from typing import NamedTuple
+
+from ..corpus import ROOT, UNATTACHED, Annotated, Annotation, Document, Source
+from ..corpus.annotation import Verbatim
+from ..errors import PlugcorefError, quote
+from .brackets import MAX_ROW_CHARACTERS, Fail, check_row_length
+from .conllu_entities import STANDARD_LAYOUT, Layout, parse_entities
+from .naming import GOLD_INPUTS_NOTE, default_id
+from .udapi_heads import with_tree_heads
+
+NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=(.*)|\s*)")
+GLOBAL_ENTITY = re.compile(r"#\s*global\.Entity\s*=(.*)")
+_KEY_VALUE = re.compile(r"#\s*(speaker|addressee|newpar|meta::genre)\b[^=]*=?(.*)")
+_RANGE_ID = re.compile(r"(\d{1,9})-(\d{1,9})")
+_EMPTY_ID = re.compile(r"(\d{1,9})\.\d{1,9}")
+_COREFERENCE = ("Entity=", "Bridge=", "SplitAnte=", "Split=")
+_NAME_TAG = re.compile(r"(?:^|\|)(?:name|NE|NER|ner)=([BIES]-[^|]+)")
+
+
+class Remainder(NamedTuple):
+    """The lines that are not nodes."""
+
+    comments: tuple[tuple[str, ...], ...]  # per sentence
+    multiword_tokens: Mapping[int, str]  # by the position of the node that follows
+    trailing_comments: tuple[str, ...] = ()
+
+    def contents(self) -> dict[str, int]:
+        return {
+            "comment lines": sum(map(len, self.comments)) + len(self.trailing_comments),
+            "multiword tokens (their words are kept)": len(self.multiword_tokens),
+        }
+
+
+@dataclass
+class _Sentence:
+    comments: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)
+    line: int = 0
+
+
+def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
+    sentences: list[_Sentence] = []
+    layout = Layout(STANDARD_LAYOUT)
+    count = 0
+    for sentence in _sentences(lines, path):
+        if sentences and any(map(NEWDOC.fullmatch, sentence.comments)):
+            count += 1
+            yield _parse(sentences, layout, path, count)
+            sentences = []
+        for comment in sentence.comments:
+            if declared := GLOBAL_ENTITY.fullmatch(comment):
+                layout = Layout(declared[1].strip())
+                if layout.id is None:
+                    cause = f"global.Entity names no eid or GRP field: {quote(declared[1].strip())}"
+                    raise PlugcorefError(cause, path, sentence.line)
+        sentences.append(sentence)
+    if sentences:
+        yield _parse(sentences, layout, path, count + 1)
+
+
+def _sentences(lines: Iterable[str], path: str) -> Iterator[_Sentence]:
+    """Sentences end where word ids restart, so that blank lines may be missing or doubled."""
+    sentence, comments, comment_line = _Sentence(), list[str](), 0
+    words = 0
+    for number, line in enumerate(lines, 1):
+        text = line.strip(" \t\ufeff")
+        if not text:
+            continue
+        if len(text) > MAX_ROW_CHARACTERS:
+            check_row_length(text, path, number)
+        if text[0] == "#":
+            if not comments:
+                comment_line = number
+            elif NEWDOC.fullmatch(text) and any(map(NEWDOC.fullmatch, comments)):
+                if sentence.rows:
+                    yield sentence
+                yield _Sentence(comments, line=comment_line)  # a document with no words
+                sentence, comments, comment_line, words = _Sentence(), [], number, 0
+            comments.append(text)
+            continue
+        row = text.split("\t")
+        if len(row) != 10 or " " in text:
+            row = _untidy_row(text, path, number)
+        if row[0] == "1" or row[0].startswith(("0.", "1-")):
+            if words:
+                yield sentence
+                sentence, words = _Sentence(), 0
+            sentence.line = sentence.line or (comment_line if comments else number)
+        if comments:
+            sentence.comments += comments
+            comments = []
+        if row[0] == str(words + 1):
+            words += 1
+        else:
+            _check_id(row[0], words, path, number)
+        sentence.rows.append(row)
+        sentence.lines.append(number)
+    if sentence.rows:
+        yield sentence
+    if comments:
+        if any(re.match(r"#\s*(sent_id|text)\b", comment) for comment in comments):
+            cause = "the file ends before this sentence's words: it is truncated"
+            raise PlugcorefError(cause, path, comment_line)
+        yield _Sentence(comments, line=comment_line)
+
+
+def _untidy_row(text: str, path: str, line: int) -> list[str]:
+    by_tabs = [value.strip(" ") for value in text.split("\t")]
+    if len(by_tabs) == 10:
+        return by_tabs
+    if len(by_tabs) == 9 and by_tabs[6].strip("0123456789") in ("", "_"):
+        return [*by_tabs, "_"]  # nothing in the last column
+    for separator in (r"[ \t]+", r"[ \t]{2,}|\t"):
+        if len(row := re.split(separator, text)) == 10:
+            return row
+    found = len(by_tabs) if len(by_tabs) > 1 else len(text.split())
+    cause = f"the line has {found} columns where CoNLL-U has 10: it is truncated or not CoNLL-U"
+    raise PlugcorefError(cause, path, line)
+
+
+def _check_id(id: str, words: int, path: str, line: int) -> None:
+    if (token := _RANGE_ID.fullmatch(id)) and int(token[1]) == words + 1:
+        return
+    if (empty := _EMPTY_ID.fullmatch(id)) and int(empty[1]) == words:
+        return
+    raise PlugcorefError(f"expected word id {words + 1}, found {quote(id)}", path, line)
+
+
+def _parse(sentences: list[_Sentence], layout: Layout, path: str, count: int) -> Annotated:
+    rows: list[list[str]] = []
+    node_lines = array("i")
+    starts, heads = list[int](), list[int]()
+    tokens: dict[int, str] = {}
+    empty: dict[int, str] = {}
+
+    def fail(cause: str, node: int) -> PlugcorefError:
+        return PlugcorefError(cause, path, node_lines[node])
+
+    worded = [sentence for sentence in sentences if sentence.rows]
+    for sentence in worded:
+        starts.append(len(rows))
+        for row, line in zip(sentence.rows, sentence.lines, strict=True):
+            if "-" in row[0]:
+                if not any(other[0] == row[0].partition("-")[2] for other in sentence.rows):
+                    cause = f"the multiword token {row[0]} runs past the end of its sentence"
+                    raise PlugcorefError(cause, path, line)
+                if "Entity=" in row[9]:
+                    cause = "Entity belongs on the words of a multiword token, not on the token"
+                    raise PlugcorefError(cause, path, line)
+                tokens[len(rows)] = "\t".join(row)
+                continue
+            if "." in row[0]:
+                empty[len(rows)] = row[0]
+            rows.append(row)
+            node_lines.append(line)
+        heads += _tree(rows, starts[-1], fail)
+
+    spelt, cells, extras = _take_coreference(rows)
+    comments = [comment for sentence in sentences for comment in sentence.comments]
+    name = next((new[1].strip() for new in map(NEWDOC.fullmatch, comments) if new and new[1]), "")
+    notes = [note for note in map(GOLD_INPUTS_NOTE.fullmatch, comments) if note]
+    remainder = Remainder(
+        tuple(tuple(c for c in s.comments if not GOLD_INPUTS_NOTE.fullmatch(c)) for s in worded),
+        tokens,
+        tuple(comment for s in sentences if not s.rows for comment in s.comments),
+    )
+    columns = [tuple(map(intern, column)) for column in zip(*rows, strict=True)] or [()] * 10
+    lemmas, upos, xpos, feats, _, deprels, deps, misc = (
+        column if any(value != "_" for value in column) else None for column in columns[2:]
+    )
+    said = [{m[1]: m[2].strip() for m in map(_KEY_VALUE.match, s.comments) if m} for s in worded]
+    metadata = {} if name else {"unnamed": "yes"}
+    if said and "meta::genre" in said[0]:
+        metadata["genre"] = said[0]["meta::genre"]
+    document = Document(
+        id=name or default_id(path, count),
+        words=columns[1],
+        sentence_starts=tuple(starts),
+        lemmas=lemmas,
+        upos=upos,
+        xpos=xpos,
+        feats=feats,
+        heads=tuple(heads) if any(head != UNATTACHED for head in heads) else None,
+        deprels=deprels,
+        deps=deps,
+        misc=misc,
+        names=_names(misc),
+        speakers=_per_node([s.get("speaker", "") for s in said], starts, len(rows)),
+        addressees=_per_node([s.get("addressee", "") for s in said], starts, len(rows)),
+        paragraph_starts=tuple(at for at, s in zip(starts, said, strict=True) if "newpar" in s),
+        empty_nodes=empty,
+        metadata=metadata,
+        _source=Source("conllu", path, sentences[0].line, node_lines, remainder),
+    )
+    entities = with_tree_heads(document, parse_entities(cells, layout, fail, extras))
+    annotation = Annotation(entities, gold_inputs=tuple(notes[0][1].split()) if notes else ())
+    return Annotated(
+        document, annotation._spelt(Verbatim("conllu", spelt, layout.declaration, extras))
+    )
+
+
+def _tree(rows: Sequence[list[str]], start: int, fail: Fail) -> list[int]:
+    """The head positions of the sentence at the end of `rows`."""
+    nodes = range(start, len(rows))
+    position = {rows[node][0]: node for node in nodes} | {"0": ROOT, "_": UNATTACHED}
+    heads = []
+    for node in nodes:
+        row = rows[node]
+        if "." in row[0]:
+            heads.append(UNATTACHED)
+        elif row[6] in position and "." not in row[6]:
+            heads.append(position[row[6]])
+        else:
+            cause = f"broken tree: the head {quote(row[6])} is no word of this sentence"
+            raise fail(f"{cause} (is the sentence truncated?)", node)
+    reached_from = [-1] * len(heads)
+    for node in nodes:
+        at = node
+        while at >= 0 and reached_from[at - start] < 0:
+            reached_from[at - start] = node
+            at = heads[at - start]
+        if at >= 0 and reached_from[at - start] == node:
+            raise fail(f"broken tree: word {rows[at][0]} is its own ancestor (a cycle)", at)
+    return heads
+
+
+def _take_coreference(
+    rows: Sequence[list[str]],
+) -> tuple[dict[int, str], dict[int, str], Counter[str]]:
+    """Remove coreference from MISC. Returns the old MISC and the `Entity` value, by node."""
+    spelt, cells, extras = {}, {}, Counter[str]()
+    for node, row in enumerate(rows):
+        misc = row[9]
+        if misc in ("", "-"):
+            row[9] = "_"
+        elif "Entity=" in misc or "Bridge=" in misc or "Split" in misc:
+            spelt[node] = misc
+            others = []
+            for item in misc.split("|"):
+                if item.startswith("Entity="):
+                    cells[node] = cells.get(node, "") + item[7:]
+                elif item.startswith(_COREFERENCE):
+                    extras["bridging and split-antecedent links"] += item.count("<")
+                else:
+                    others.append(item)
+            row[9] = "|".join(others) or "_"
+    return spelt, cells, extras
+
+
+def _per_node(values: list[str], starts: list[int], size: int) -> tuple[str, ...] | None:
+    if not any(values):
+        return None
+    layer: list[str] = []
+    for value, end in zip(values, [*starts[1:], size], strict=True):
+        layer += [value] * (end - len(layer))
+    return tuple(layer)
+
+
+def _names(misc: Sequence[str] | None) -> tuple[str, ...] | None:
+    tags = {value: found[1] for value in set(misc or ()) if (found := _NAME_TAG.search(value))}
+    return tuple(tags.get(value, "O") for value in misc) if misc and tags else None

@@ -1,0 +1,49 @@
+"""Fits an annotation to the formats that know only words and continuous spans."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import accumulate
+
+from ..corpus import Annotated, Document, Entity, Mention
+
+
+def word_positions(document: Document) -> list[int]:
+    """For each node, and for the document's end, how many words come before it."""
+    if not document.empty_nodes:
+        return list(range(len(document) + 1))
+    is_word = (node not in document.empty_nodes for node in range(len(document)))
+    return list(accumulate(is_word, initial=0))
+
+
+def word_span(document: Document, positions: list[int], mention: Mention) -> Mention | None:
+    """The span of words that covers a mention; None if it has only empty nodes."""
+    words = [node for node in mention.nodes if node not in document.empty_nodes]
+    return Mention.span(positions[words[0]], positions[words[-1]]) if words else None
+
+
+def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
+    """The entities over word positions, with no heads. What does not fit is counted."""
+    document, annotation = annotated
+    positions = word_positions(document)
+    losses["empty nodes"] += len(document.empty_nodes)
+    had_heads = document._source is None or document._source.format == "conllu"
+    owners: dict[Mention, tuple[int, ...]] = {}
+    entities = []
+    for entity in annotation.entities:
+        mentions = []
+        for mention in entity.mentions:
+            span = word_span(document, positions, mention)
+            if span is None:
+                losses["zero mentions (left out)"] += 1
+            elif owners.setdefault(span, mention.nodes) != mention.nodes:
+                losses["mentions whose words another mention already covers (left out)"] += 1
+            else:
+                gaps = len(span.nodes) > sum(n not in document.empty_nodes for n in mention.nodes)
+                losses["discontinuous mentions (written as the span that covers them)"] += gaps
+                losses["mention heads"] += had_heads and mention.head is not None
+                mentions.append(span)
+        if mentions:
+            entities.append(entity._replace(mentions=tuple(mentions)))
+    losses["entity types"] += sum(entity.type is not None for entity in entities)
+    return entities

@@ -1,0 +1,252 @@
+"""What kind of expression a mention is, and what kind of thing it names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from . import lexicon
+from .attributes import MentionTable, attribute
+
+_QUANTIFIERS = ("Ind", "Tot", "Neg")
+
+
+def _english_pronouns(table: MentionTable) -> list[lexicon.Pronoun | None]:
+    if not table.syntax.is_english:
+        return [None] * len(table.heads)
+    return [
+        lexicon.PRONOUNS.get(head) if tag == "PRON" and not listed else None
+        for head, tag, listed in zip(table["head"], table["upos"], table["is_list"], strict=True)
+    ]
+
+
+@attribute
+def upos(table: MentionTable) -> list[str]:
+    return table.at_heads(table.syntax.upos)
+
+
+@attribute
+def is_list(table: MentionTable) -> list[bool]:
+    """Whether the mention is a coordination."""
+    rows = zip(table.dependents, table.lasts, strict=True)
+    return ["conj" in dependents and dependents["conj"] <= last for dependents, last in rows]
+
+
+@attribute
+def type_(table: MentionTable) -> list[str]:
+    """pronoun, zero, demonstrative, name, nominal or verb."""
+    english, empty = table.syntax.is_english, table.document.empty_nodes
+    types = []
+    for node, head, tag, listed, features in zip(
+        table.heads, table["head"], table["upos"], table["is_list"], table.features, strict=True
+    ):
+        if node in empty:
+            kind = "zero"
+        elif tag == "PROPN":
+            kind = "name"
+        elif tag == "NOUN" or listed:
+            kind = "nominal"
+        elif tag in ("VERB", "AUX"):
+            kind = "verb"
+        elif features.get("PronType") == "Dem" or (
+            english and lexicon.DETERMINERS.get(head) == "demonstrative"
+        ):
+            kind = "demonstrative"
+        elif english:
+            personal = head in lexicon.PRONOUNS or head in ("who", "whom", "whose", "which")
+            kind = "pronoun" if tag == "PRON" and personal else "nominal"
+        elif tag == "PRON" or features.get("Poss") == "Yes":
+            kind = "nominal" if features.get("PronType") in _QUANTIFIERS else "pronoun"
+        else:
+            kind = "nominal"
+        types.append(kind)
+    return types
+
+
+@attribute
+def definiteness(table: MentionTable) -> list[str]:
+    """definite, indefinite, demonstrative, possessed, quantified, counted or bare."""
+    syntax = table.syntax
+    lower, deprels, english = syntax.lower, syntax.deprels, syntax.is_english
+    values = []
+    for first, head, dependents, features in zip(
+        table.firsts, table.heads, table.dependents, table.features, strict=True
+    ):
+        determiner = dependents.get("det", -1 if syntax.has_tree or first == head else first)
+        value = None
+        if determiner >= first:
+            value = lexicon.DETERMINERS.get(lower[determiner]) if english else None
+            value = value or _determined(syntax.features(determiner))
+        if value is None and "nmod" in dependents and deprels[dependents["nmod"]] == "nmod:poss":
+            value = "possessed"
+        if value is None and features.get("Definite") == "Def":
+            value = "definite"
+        values.append(value or ("counted" if "nummod" in dependents else "bare"))
+    return values
+
+
+def _determined(features: Mapping[str, str]) -> str | None:
+    if features.get("Poss") == "Yes":
+        return "possessed"
+    if features.get("PronType") == "Dem":
+        return "demonstrative"
+    if features.get("PronType") in _QUANTIFIERS:
+        return "quantified"
+    return {"Def": "definite", "Ind": "indefinite"}.get(features.get("Definite", ""))
+
+
+@attribute
+def fine_type(table: MentionTable) -> list[str]:
+    """A pronoun's citation form, a nominal's definiteness, "list", or else the type."""
+    values = []
+    for kind, pronoun, lemma, definite, listed, number in zip(
+        table["type"],
+        _english_pronouns(table),
+        table["lemma"],
+        table["definiteness"],
+        table["is_list"],
+        table["number"],
+        strict=True,
+    ):
+        if pronoun:
+            values.append(pronoun.citation)
+        elif kind in ("pronoun", "demonstrative"):
+            values.append(lemma)
+        elif listed:
+            values.append("list")
+        elif kind == "nominal":
+            values.append("bare plural" if definite == "bare" and number == "Plur" else definite)
+        else:
+            values.append(kind)
+    return values
+
+
+def _agreement(table: MentionTable, name: str) -> list[str]:
+    """A morphological feature of the referent: the possessor's, or for a zero its verb's."""
+    syntax = table.syntax
+    if not table.document.feats:
+        return [""] * len(table.heads)
+    values = []
+    for head, features in zip(table.heads, table.features, strict=True):
+        if features.get("Poss") == "Yes" and name != "Person" and not syntax.is_english:
+            values.append(features.get(f"{name}[psor]", ""))
+        elif name not in features and head in table.document.empty_nodes:
+            verb = syntax.heads[head]
+            helpers = [] if verb < 0 else syntax.children[verb]
+            finite = [child for child in helpers if syntax.relations[child] in ("aux", "cop")]
+            found = (syntax.features(node).get(name) for node in (*finite, verb) if node >= 0)
+            values.append(next(filter(None, found), ""))
+        else:
+            values.append(features.get(name, ""))
+    return values
+
+
+@attribute
+def number(table: MentionTable) -> list[str]:
+    values = []
+    for given, pronoun, listed, tag, head in zip(
+        _agreement(table, "Number"),
+        _english_pronouns(table),
+        table["is_list"],
+        table["tag"],
+        table["head"],
+        strict=True,
+    ):
+        if listed:
+            values.append("Plur")
+        elif pronoun:
+            values.append(pronoun.number)
+        elif given:
+            values.append("Plur" if given == "Ptan" else given)
+        elif tag in ("NNS", "NNPS") or head in ("these", "those"):
+            values.append("Plur")
+        else:
+            values.append("Sing" if tag in ("NN", "NNP") or head in ("this", "that") else "")
+    return values
+
+
+@attribute
+def person(table: MentionTable) -> list[str]:
+    return [
+        pronoun.person if pronoun else (kind in ("pronoun", "zero") and given) or "3"
+        for given, pronoun, kind in zip(
+            _agreement(table, "Person"), _english_pronouns(table), table["type"], strict=True
+        )
+    ]
+
+
+@attribute
+def gender(table: MentionTable) -> list[str]:
+    if not table.syntax.is_english:
+        return _agreement(table, "Gender")
+    values = []
+    by_name: dict[str, str] = {}  # "Mary Shelley" also tells us about a later "Shelley"
+    for pronoun, lemma, names, name_type, number in zip(
+        _english_pronouns(table),
+        table["lemma"],
+        table["name"],
+        table["name_type"],
+        table["number"],
+        strict=True,
+    ):
+        if pronoun:
+            value = pronoun.gender
+        elif number == "Plur":
+            value = ""
+        elif not names:
+            value = lexicon.GENDERS.get(lemma, "")
+        elif name_type and lexicon.NAME_CLASSES.get(name_type) != "person":
+            value = "Neut"
+        elif value := next(filter(None, map(lexicon.GENDERS.get, names[:-1] or names)), ""):
+            by_name[names[-1]] = value
+        else:
+            value = by_name.get(names[-1], "")
+        values.append(value)
+    return values
+
+
+@attribute
+def name_type(table: MentionTable) -> list[str]:
+    return [tag[2:] for tag in table.at_heads(table.document.names)]
+
+
+@attribute
+def semantic_class(table: MentionTable) -> list[str]:
+    """person, group, place, time, animal, abstract, numeric or object, where it can be told."""
+    english = table.syntax.is_english
+    values = []
+    for kind, lemma, name_type, gender, person, tag, features in zip(
+        table["type"],
+        table["lemma"],
+        table["name_type"],
+        table["gender"],
+        table["person"],
+        table["upos"],
+        table.features,
+        strict=True,
+    ):
+        if name_type:
+            value = lexicon.NAME_CLASSES.get(name_type, "object")
+        elif person != "3" or features.get("Animacy") in ("Hum", "Anim"):
+            value = "person"
+        elif tag == "NUM":
+            value = "numeric"
+        elif not english:
+            value = "object" if features.get("Animacy") == "Inan" else ""
+        elif gender in ("Masc", "Fem"):
+            value = "person"
+        elif not (value := lexicon.SEMANTIC_CLASSES.get(lemma, "")) and kind == "nominal":
+            if lemma.endswith(lexicon.ABSTRACT_ENDINGS):
+                value = "abstract"
+            elif lemma in lexicon.GENDERS or (
+                len(lemma) > 6 and lemma.endswith(lexicon.PERSON_ENDINGS)
+            ):
+                value = "person"
+        values.append(value)
+    return values
+
+
+@attribute
+def agreement(table: MentionTable) -> list[str]:
+    """Person, number, gender and semantic class in one value."""
+    columns = (table[name] for name in ("person", "number", "gender", "semantic_class"))
+    return list(map("/".join, zip(*columns, strict=True)))

@@ -1,0 +1,53 @@
+"""The attributes of mentions, each computed for a whole document when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from ..corpus import Mention
+from ..syntax import Syntax
+
+Attribute = Callable[["MentionTable"], Sequence[Any]]
+ATTRIBUTES: dict[str, Attribute] = {}
+
+
+def attribute(function: Attribute) -> Attribute:
+    ATTRIBUTES[function.__name__.rstrip("_")] = function
+    return function
+
+
+class MentionTable:
+    """Columns of attributes, with a row for each mention. A missing value is ""."""
+
+    def __init__(self, syntax: Syntax, mentions: Sequence[Mention]) -> None:
+        self.syntax = syntax
+        self.document = syntax.document
+        self.mentions = mentions
+        self.heads = [syntax.head_of(m.nodes) if m.head is None else m.head for m in mentions]
+        self.firsts = [mention.nodes[0] for mention in mentions]
+        self.lasts = [mention.nodes[-1] for mention in mentions]
+        self.columns: dict[str, Sequence[Any]] = {}
+
+    def __getitem__(self, name: str) -> Sequence[Any]:
+        if name not in self.columns:
+            self.columns[name] = ATTRIBUTES[name](self)
+        return self.columns[name]
+
+    def at_heads(self, layer: Sequence[Any] | None) -> list[Any]:
+        return [layer[head] for head in self.heads] if layer else [""] * len(self.heads)
+
+    @cached_property
+    def features(self) -> list[Mapping[str, str]]:
+        return list(map(self.syntax.features, self.heads))
+
+    @cached_property
+    def dependents(self) -> list[dict[str, int]]:
+        """For each head, its first dependent by each relation."""
+        children, relations = self.syntax.children, self.syntax.relations
+        return [{relations[c]: c for c in reversed(children[head])} for head in self.heads]
+
+
+# Each of these modules registers its attributes.
+from . import agreement, context, wording  # noqa: E402, F401

@@ -1,0 +1,271 @@
+"""Where a mention stands: in the text, in its sentence's tree, and in the conversation."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+from . import lexicon
+from .attributes import MentionTable, attribute
+
+_FUNCTIONS = {"nsubj": "subject", "obj": "object", "iobj": "object", "obl": "oblique"}
+
+
+@attribute
+def position(table: MentionTable) -> Sequence[int]:
+    return range(1, len(table.heads) + 1)
+
+
+@attribute
+def start(table: MentionTable) -> list[int]:
+    return table.firsts
+
+
+@attribute
+def end(table: MentionTable) -> list[int]:
+    return table.lasts
+
+
+@attribute
+def node(table: MentionTable) -> list[int]:
+    return table.heads
+
+
+@attribute
+def sentence(table: MentionTable) -> list[int]:
+    starts = table.document.sentence_starts
+    return [bisect_right(starts, first) - 1 for first in table.firsts]
+
+
+@attribute
+def paragraph(table: MentionTable) -> list[int]:
+    starts = table.document.paragraph_starts
+    return [bisect_right(starts, first) for first in table.firsts]
+
+
+@attribute
+def place(table: MentionTable) -> list[int]:
+    """How many mentions of the sentence come before, up to 4."""
+    counts, count, previous = [], 0, -1
+    for sentence in table["sentence"]:
+        count = min(count + 1, 4) if sentence == previous else 0
+        counts.append(count)
+        previous = sentence
+    return counts
+
+
+@attribute
+def opening(table: MentionTable) -> list[int]:
+    """The sentence's number, rounded down to 0, 1, 2, 4 or 8."""
+    return [1 << min(sentence, 8).bit_length() >> 1 for sentence in table["sentence"]]
+
+
+def _beside(table: MentionTable, layer: Sequence[str], nodes: list[int], step: int) -> list[str]:
+    edges = {*table.document.sentence_starts, len(layer)}
+    return ["<edge>" if node + (step > 0) in edges else layer[node + step] for node in nodes]
+
+
+@attribute
+def previous(table: MentionTable) -> list[str]:
+    return _beside(table, table.syntax.lower, table.firsts, -1)
+
+
+@attribute
+def next_(table: MentionTable) -> list[str]:
+    return _beside(table, table.syntax.lower, table.lasts, 1)
+
+
+@attribute
+def previous_tag(table: MentionTable) -> list[str]:
+    return _beside(table, table.syntax.tags, table.firsts, -1)
+
+
+@attribute
+def next_tag(table: MentionTable) -> list[str]:
+    return _beside(table, table.syntax.tags, table.lasts, 1)
+
+
+@attribute
+def deprel(table: MentionTable) -> list[str]:
+    return table.at_heads(table.syntax.deprels)
+
+
+@attribute
+def parent(table: MentionTable) -> list[int | None]:
+    """The governor's node."""
+    return [node if node >= 0 else None for node in table.at_heads(table.syntax.heads)]
+
+
+@attribute
+def governor(table: MentionTable) -> list[str]:
+    lemmas = table.syntax.lemmas
+    return ["" if node is None else lemmas[node] for node in table["parent"]]
+
+
+@attribute
+def ancestry(table: MentionTable) -> list[str]:
+    """The side and tag of the governor, and of its governor."""
+    heads, tags = table.syntax.heads, table.syntax.tags
+    paths = []
+    for node in table.heads:
+        if (parent := heads[node]) < 0:
+            paths.append("root")
+            continue
+        above = heads[parent]
+        rest = "root" if above < 0 else ("<" if above < parent else ">") + tags[above]
+        paths.append(f"{'<' if parent < node else '>'}{tags[parent]}{rest}")
+    return paths
+
+
+@attribute
+def function(table: MentionTable) -> list[str]:
+    """subject, object, oblique, predicate, possessor or other."""
+    return [
+        "predicate"
+        if "cop" in dependents or (deprel == "obj" and governor == "be")
+        else "possessor"
+        if deprel == "nmod:poss"
+        else _FUNCTIONS.get(deprel.partition(":")[0], "other")
+        for deprel, governor, dependents in zip(
+            table["deprel"], table["governor"], table.dependents, strict=True
+        )
+    ]
+
+
+@attribute
+def preposition(table: MentionTable) -> list[str]:
+    lower = table.syntax.lower
+    return [lower[found["case"]] if "case" in found else "" for found in table.dependents]
+
+
+@attribute
+def shape(table: MentionTable) -> list[str]:
+    """The relations of the head's dependents inside the mention."""
+    return [
+        " ".join(
+            sorted([r for r, at in dependents.items() if first <= at <= last and r != "punct"])
+        )
+        if first < last
+        else ""
+        for dependents, first, last in zip(table.dependents, table.firsts, table.lasts, strict=True)
+    ]
+
+
+@attribute
+def frame(table: MentionTable) -> list[str]:
+    """For a pronoun, the kinds of complement in its clause, which give away an empty "it"."""
+    syntax = table.syntax
+    kinds = ("csubj", "ccomp", "xcomp", "amod", "obj", "cop", "advcl")
+    return [
+        " ".join(
+            [syntax.relations[c] for c in syntax.children[parent] if syntax.relations[c] in kinds]
+        )
+        if parent is not None and kind in ("pronoun", "demonstrative")
+        else ""
+        for parent, kind in zip(table["parent"], table["type"], strict=True)
+    ]
+
+
+@attribute
+def depth(table: MentionTable) -> list[int]:
+    """How many mentions this one is nested in, up to 2."""
+    depths, ends = [], list[int]()
+    for last in table.lasts:
+        while ends and ends[-1] < last:
+            ends.pop()
+        depths.append(min(len(ends), 2))
+        ends.append(last)
+    return depths
+
+
+@attribute
+def clause(table: MentionTable) -> list[int]:
+    """The node of the nearest predicate at or above the head."""
+    heads, relations, upos = table.syntax.heads, table.syntax.relations, table.syntax.upos
+    has_subject = {heads[node] for node, relation in enumerate(relations) if relation == "nsubj"}
+    found = []
+    for node in table.heads:
+        while node not in has_subject and heads[node] >= 0:
+            if upos[node] == "VERB" and relations[node] not in ("xcomp", "conj", "advcl"):
+                break
+            node = heads[node]
+        found.append(node)
+    return found
+
+
+@attribute
+def subject_rank(table: MentionTable) -> list[int]:
+    """How many subjects come before."""
+    counts, count = [], 0
+    for function in table["function"]:
+        counts.append(count)
+        count += function == "subject"
+    return counts
+
+
+@attribute
+def speaker(table: MentionTable) -> list[str]:
+    return table.at_heads(table.document.speakers)
+
+
+@attribute
+def has_speaker(table: MentionTable) -> list[bool]:
+    return list(map(bool, table["speaker"]))
+
+
+@attribute
+def addressee(table: MentionTable) -> list[str]:
+    """As the file gives it, or else whoever spoke before."""
+    if table.document.addressees:
+        return table.at_heads(table.document.addressees)
+    found, before, current = [], "", ""
+    for speaker in table.document.speakers or ():
+        if speaker != current:
+            before, current = current, speaker
+        found.append(before if speaker else "")
+    return table.at_heads(found)
+
+
+@attribute
+def participant(table: MentionTable) -> list[str]:
+    """Who is meant: the speaker for "I", the addressee for "you", and a name's first word."""
+    return [
+        (
+            speaker if person == "1" else addressee if person == "2" else name[0] if name else ""
+        ).lower()
+        if number != "Plur"
+        else ""
+        for person, number, speaker, addressee, name in zip(
+            *(table[n] for n in ("person", "number", "speaker", "addressee", "name")), strict=True
+        )
+    ]
+
+
+@attribute
+def quotation(table: MentionTable) -> list[int]:
+    """The number of the quotation that holds the head, or 0."""
+    marks = {'"': None, "“": True, "``": True, "«": True, "”": False, "''": False, "»": False}
+    words = table.document.words
+    events = [node for node, word in enumerate(words) if word in marks]
+    paragraphs = set(table.document.paragraph_starts)  # an open quotation ends with its paragraph
+    changes, states, count = [-1], [0], 0
+    for node in sorted({*events, *paragraphs}):
+        inside = states[-1] > 0 and node not in paragraphs
+        opens = marks.get(words[node], False)
+        opens = not inside if opens is None else opens
+        count += opens
+        changes.append(node)
+        states.append(count if opens else 0)
+    return [states[bisect_right(changes, head) - 1] for head in table.heads]
+
+
+@attribute
+def quoted(table: MentionTable) -> list[bool]:
+    return list(map(bool, table["quotation"]))
+
+
+@attribute
+def speaks(table: MentionTable) -> list[bool]:
+    """Whether the mention is the subject of a verb of saying."""
+    rows = zip(table["function"], table["governor"], strict=True)
+    return [function == "subject" and verb in lexicon.SPEECH_VERBS for function, verb in rows]

@@ -1,0 +1,153 @@
+"""Candidate mentions from trees. Recall matters most: the resolver leaves the rest unlinked."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..corpus import Mention
+from ..corpus.annotation import text_order
+from ..syntax import Syntax
+
+_NOMINALS = frozenset(("NOUN", "PROPN", "PRON"))
+_INSIDE_A_WORD = frozenset(("flat", "fixed", "goeswith"))
+_ARGUMENTS = frozenset(("nsubj", "obj", "iobj", "obl", "nmod", "appos", "conj", "root"))
+_OUTSIDE = frozenset(("case", "cc", "mark", "cop", "aux", "discourse", "vocative", "reparandum"))
+_CLAUSAL = frozenset(
+    ("nsubj", "csubj", "expl", "obl", "advcl", "advmod", "parataxis", "dislocated", "obj", "ccomp")
+)
+_PAIRED = {"(": ")", "[": "]", "“": "”", "«": "»", "‘": "'", '"': '"', "'": "'"}
+
+
+def detect_mentions(syntax: Syntax) -> list[Mention]:
+    """The mentions of a document with a tree, in text order."""
+    found = _from_phrases(syntax) if syntax.has_phrases else _from_dependencies(syntax)
+    heads: dict[tuple[int, int], int] = {}
+    for first, last, head in found:
+        heads.setdefault(_trim(syntax, first, last, head), head)
+    return sorted((Mention.span(*span, head) for span, head in heads.items()), key=text_order)
+
+
+def _trim(syntax: Syntax, first: int, last: int, head: int) -> tuple[int, int]:
+    """Drop punctuation at the edges, unless it pairs with punctuation inside."""
+    upos, lower = syntax.upos, syntax.lower
+    while first < head and upos[first] == "PUNCT":
+        if _PAIRED.get(lower[first]) in lower[first + 1 : last + 1]:
+            break
+        first += 1
+    while last > head and upos[last] == "PUNCT":
+        if any(_PAIRED.get(word) == lower[last] for word in lower[first:last]):
+            break
+        last -= 1
+    return first, last
+
+
+def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
+    """The largest noun phrase of each head and conjunct, possessives, and names inside phrases."""
+    largest: dict[int, tuple[int, int]] = {}
+    for _, first, last, head, coordinated in syntax.nominal_phrases:
+        if coordinated and head in largest:
+            yield *largest[head], head
+        largest[head] = first, last
+    tags, heads, deprels = syntax.tags, syntax.heads, syntax.deprels
+    for head, (first, last) in largest.items():
+        if tags[head] != "EX":
+            yield first, last, head
+    names = syntax.document.names
+    start = 0
+    for node, tag in enumerate(tags):
+        if tag == "PRP$" or (tag == "PRP" and node not in largest):
+            yield node, node, node
+        if not tag.startswith("NNP"):
+            start = node + 1
+            continue
+        continues = node + 1 < len(tags) and tags[node + 1].startswith("NNP")
+        if (
+            continues
+            and heads[node + 1] in (heads[node], node)
+            or continues
+            and heads[node] == node + 1
+        ):
+            if not (names and names[node] != "O" and not names[node + 1].startswith("I-")):
+                continue
+        if node not in largest or (deprels[node] != "compound" and _heads_list(syntax, node)):
+            yield start, node, node
+        start = node + 1
+
+
+def _heads_list(syntax: Syntax, node: int) -> bool:
+    following = node + 1
+    return (
+        following < len(syntax.tags)
+        and syntax.tags[following] == "CC"
+        and syntax.heads[following] == node
+    )
+
+
+def _from_dependencies(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
+    """The subtree of each nominal, without what belongs to its clause, and each empty pronoun."""
+    upos, relations, children = syntax.upos, syntax.relations, syntax.children
+    empty = syntax.document.empty_nodes
+    firsts, lasts = _extents(syntax)
+    for node, tag in enumerate(upos):
+        relation = relations[node]
+        if node in empty:
+            if tag in _NOMINALS or tag == "_":
+                yield node, node, node
+            continue
+        if relation in _INSIDE_A_WORD or not (tag in _NOMINALS or _acts_as_nominal(syntax, node)):
+            continue
+        dependents = [child for child in children[node] if child not in empty]
+        predicate = any(relations[child] in ("cop", "nsubj") for child in dependents)
+        first = last = node
+        for child in reversed([child for child in dependents if child < node]):
+            kind = relations[child]
+            if kind in _OUTSIDE or (predicate and kind in _CLAUSAL):
+                break
+            first = min(first, firsts[child])
+        conjunct_end = None
+        for child in (child for child in dependents if child > node):
+            kind = relations[child]
+            if kind == "conj" and upos[child] in _NOMINALS and not _has_subject(syntax, child):
+                conjunct_end = last if conjunct_end is None else conjunct_end
+            elif kind in ("conj", "cop", "parataxis", "discourse") or (
+                predicate and kind in _CLAUSAL
+            ):
+                break
+            elif kind == "appos" and syntax.is_english and syntax.lower[firsts[child]] != "(":
+                break
+            last = max(last, lasts[child])
+        yield first, last, node
+        if conjunct_end is not None:
+            yield first, conjunct_end, node
+
+
+def _has_subject(syntax: Syntax, node: int) -> bool:
+    return any(syntax.relations[child] in ("cop", "nsubj") for child in syntax.children[node])
+
+
+def _acts_as_nominal(syntax: Syntax, node: int) -> bool:
+    tag, relation = syntax.upos[node], syntax.relations[node]
+    if tag in ("DET", "ADJ") and syntax.features(node).get("Poss") == "Yes":
+        return True
+    if tag in ("DET", "NUM", "SYM", "X"):
+        return relation in _ARGUMENTS
+    if tag == "ADJ":
+        has_determiner = any(syntax.relations[child] == "det" for child in syntax.children[node])
+        return has_determiner or relation in ("nsubj", "obj")
+    return tag == "ADV" and syntax.features(node).get("PronType") == "Dem"
+
+
+def _extents(syntax: Syntax) -> tuple[list[int], list[int]]:
+    """The first and last word of each node's subtree."""
+    heads, empty = syntax.heads, syntax.document.empty_nodes
+    firsts, lasts = list(range(len(heads))), list(range(len(heads)))
+    order = [node for node, head in enumerate(heads) if head < 0]
+    for node in order:
+        order += syntax.children[node]
+    for node in reversed(order):
+        if (head := heads[node]) >= 0 and node not in empty:
+            if firsts[node] < firsts[head]:
+                firsts[head] = firsts[node]
+            if lasts[node] > lasts[head]:
+                lasts[head] = lasts[node]
+    return firsts, lasts

@@ -1,0 +1,204 @@
+"""The words of a mention, and whether other mentions use them too."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from .attributes import MentionTable, attribute
+
+_CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM", "X", "SYM"))
+_UNSPOKEN = frozenset(("DET", "PUNCT", "PART"))
+_LONGEST = 40  # words of a mention that are compared
+_LENGTHS = (0, 1, 2, 3, 4, 5, 5, 7, 7, 7, 10, 10, 10, 10, 10, 15)
+
+
+@attribute
+def head(table: MentionTable) -> list[str]:
+    return table.at_heads(table.syntax.lower)
+
+
+@attribute
+def lemma(table: MentionTable) -> list[str]:
+    return table.at_heads(table.syntax.lemmas)
+
+
+@attribute
+def tag(table: MentionTable) -> list[str]:
+    return table.at_heads(table.syntax.tags)
+
+
+@attribute
+def suffix(table: MentionTable) -> list[str]:
+    return [lemma[-3:] for lemma in table["lemma"]]
+
+
+@attribute
+def first(table: MentionTable) -> list[str]:
+    lower = table.syntax.lower
+    return [lower[node] for node in table.firsts]
+
+
+@attribute
+def last(table: MentionTable) -> list[str]:
+    lower = table.syntax.lower
+    return [lower[node] for node in table.lasts]
+
+
+@attribute
+def length(table: MentionTable) -> list[int]:
+    """The number of nodes, rounded down to 1 to 5, 7, 10 or 15."""
+    return [_LENGTHS[min(len(mention.nodes), 15)] for mention in table.mentions]
+
+
+@attribute
+def string(table: MentionTable) -> list[str]:
+    """The lower-case words without determiners, particles and punctuation."""
+    lower, upos = table.syntax.lower, table.syntax.upos
+    return [
+        lower[head]
+        if len(nodes) == 1
+        else " ".join([lower[n] for n in nodes if upos[n] not in _UNSPOKEN or n == head])
+        for (nodes, _), head in zip(table.mentions, table.heads, strict=True)
+    ]
+
+
+@attribute
+def words(table: MentionTable) -> list[list[str]]:
+    """The lemmas of the content words."""
+    lemmas, upos = table.syntax.lemmas, table.syntax.upos
+    return [
+        [lemmas[n] for n in nodes[:_LONGEST] if upos[n] in _CONTENT] for nodes, _ in table.mentions
+    ]
+
+
+@attribute
+def modifiers(table: MentionTable) -> list[list[str]]:
+    """The lemmas of the content words other than the head."""
+    rows = zip(table["words"], table["lemma"], strict=True)
+    return [[word for word in words if word != lemma] for words, lemma in rows]
+
+
+@attribute
+def premodifiers(table: MentionTable) -> list[list[str]]:
+    """The lemmas of the content words before the head."""
+    lemmas, upos = table.syntax.lemmas, table.syntax.upos
+    return [
+        [lemmas[n] for n in range(first, head) if upos[n] in _CONTENT] if first < head else []
+        for first, head in zip(table.firsts, table.heads, strict=True)
+    ]
+
+
+@attribute
+def specifiers(table: MentionTable) -> list[list[str]]:
+    """The proper nouns and numbers anywhere in the mention."""
+    lower, upos = table.syntax.lower, table.syntax.upos
+    return [
+        [lower[n] for n in nodes[:_LONGEST] if upos[n] in ("PROPN", "NUM")]
+        for nodes, _ in table.mentions
+    ]
+
+
+@attribute
+def possessor(table: MentionTable) -> list[str]:
+    syntax = table.syntax
+    return [
+        syntax.lemmas[dependents["nmod"]]
+        if definiteness == "possessed" and "nmod" in dependents
+        else ""
+        for dependents, definiteness in zip(table.dependents, table["definiteness"], strict=True)
+    ]
+
+
+@attribute
+def name(table: MentionTable) -> list[Sequence[str]]:
+    """The run of proper nouns that holds the head."""
+    lower, upos = table.syntax.lower, table.syntax.upos
+    runs: list[Sequence[str]] = []
+    for first, head, last in zip(table.firsts, table.heads, table.lasts, strict=True):
+        if upos[head] != "PROPN":
+            runs.append(())
+            continue
+        start = end = head
+        while start > first and upos[start - 1] == "PROPN":
+            start -= 1
+        while end < last and upos[end + 1] == "PROPN":
+            end += 1
+        runs.append(lower[start : end + 1])
+    return runs
+
+
+@attribute
+def aliases(table: MentionTable) -> list[Sequence[str]]:
+    """Short ways to write a name: its initials, or its first and last word."""
+    words = table.document.words
+    found: list[Sequence[str]] = []
+    for (nodes, _), name, head in zip(table.mentions, table["name"], table.heads, strict=True):
+        if not name:
+            found.append(
+                [words[head].lower()] if words[head].isupper() and len(words[head]) > 1 else ()
+            )
+            continue
+        short = [name[0].replace(".", ""), name[-1].replace(".", "")]
+        initials = "".join(
+            words[n][0] for n in nodes[:10] if words[n].istitle() and words[n] != "The"
+        )
+        if len(initials) > 1:
+            short += [initials.lower(), "".join(word[0] for word in name)]
+        found.append(short)
+    return found
+
+
+@attribute
+def key(table: MentionTable) -> list[str]:
+    """What two mentions share if their heads match: the lemma, or a pronoun's citation form."""
+    rows = zip(table["type"], table["fine_type"], table["lemma"], strict=True)
+    return [fine_type if kind == "pronoun" else lemma for kind, fine_type, lemma in rows]
+
+
+def ranks(values: Sequence[Hashable]) -> list[int]:
+    """For each value, how many times it has come before."""
+    seen: dict[Hashable, int] = {}
+    counts = []
+    for value in values:
+        seen[value] = count = seen.get(value, -1) + 1
+        counts.append(count)
+    return counts
+
+
+@attribute
+def head_rank(table: MentionTable) -> list[int]:
+    return ranks(table["key"])
+
+
+@attribute
+def string_rank(table: MentionTable) -> list[int]:
+    return ranks(table["string"])
+
+
+@attribute
+def agreement_rank(table: MentionTable) -> list[int]:
+    return ranks(table["agreement"])
+
+
+@attribute
+def earlier_heads(table: MentionTable) -> list[int]:
+    """The number of earlier mentions with this head, rounded down to 0, 1, 2, 4 or 8."""
+    return [1 << min(rank, 8).bit_length() >> 1 for rank in table["head_rank"]]
+
+
+@attribute
+def later_heads(table: MentionTable) -> list[int]:
+    return [1 << min(rank, 8).bit_length() >> 1 for rank in ranks(table["key"][::-1])][::-1]
+
+
+@attribute
+def earlier_string(table: MentionTable) -> list[bool]:
+    return [rank > 0 for rank in table["string_rank"]]
+
+
+@attribute
+def frequency(table: MentionTable) -> list[int]:
+    """The number of mentions with this head, rounded down to 1, 2, 4, 8 or 16."""
+    counts = Counter(table["key"])
+    return [1 << min(counts[key], 16).bit_length() >> 1 for key in table["key"]]

@@ -1,0 +1,1 @@
+"""The torch backend. Import it through `extras.require`, which explains a missing extra."""

@@ -1,0 +1,1 @@
+"""The latent structured perceptron, with cost-augmented inference and averaging."""

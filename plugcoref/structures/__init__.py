@@ -1,0 +1,1 @@
+"""The mention graph, sets of its arcs, and the approaches that search them."""

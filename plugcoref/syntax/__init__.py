@@ -1,0 +1,5 @@
+"""One view of a document's syntax, whether its file had UD trees, phrase structure or none."""
+
+from .view import Syntax, with_heads
+
+__all__ = ["Syntax", "with_heads"]

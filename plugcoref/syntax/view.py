@@ -1,0 +1,181 @@
+"""Tags, lemmas and a dependency tree for any document, guessed where its file has none."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+from ..corpus import UNATTACHED, Annotation, Document, Mention
+from . import constituency, english
+from .tokens import ESCAPES
+
+
+class Syntax:
+    """Every layer has one value per node. An empty node hangs from its first DEPS governor."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.has_phrases = document.parse is not None and not self._has_dependencies
+        self.has_tree = self.has_phrases or self._has_dependencies
+
+    @property
+    def _has_dependencies(self) -> bool:
+        return self.document.heads is not None and self.document.deprels is not None
+
+    @cached_property
+    def lower(self) -> list[str]:
+        return list(map(_normalise, self.document.words))
+
+    @cached_property
+    def is_english(self) -> bool:
+        return self.has_phrases or english.looks_english(self.lower)
+
+    @cached_property
+    def tags(self) -> Sequence[str]:
+        """Penn tags for English where the file has them, and otherwise universal ones."""
+        xpos = self.document.xpos
+        return xpos if xpos and (self.is_english or not self.document.upos) else self.upos
+
+    @cached_property
+    def upos(self) -> Sequence[str]:
+        document = self.document
+        if document.upos:
+            return document.upos
+        if document.xpos and not english.PENN_TO_UPOS.keys().isdisjoint(document.xpos):
+            return [english.PENN_TO_UPOS.get(tag, "X") for tag in document.xpos]
+        starts = set(document.sentence_starts)
+        return [
+            "PRON" if at in document.empty_nodes else english.guess_upos(word, at in starts)
+            for at, word in enumerate(document.words)
+        ]
+
+    @cached_property
+    def lemmas(self) -> Sequence[str]:
+        """Lower-case. CoNLL-2012 gives lemmas for predicates alone, so there they are guessed."""
+        document = self.document
+        if document.lemmas and document.upos:
+            given = zip(document.lemmas, self.lower, strict=True)
+            return [word if lemma == "_" else _normalise(lemma) for lemma, word in given]
+        if self.is_english:
+            return list(map(english.guess_lemma, self.lower, self.tags))
+        return self.lower
+
+    def features(self, node: int) -> Mapping[str, str]:
+        feats = self.document.feats
+        return _parse_features(feats[node] if feats else "_")
+
+    @cached_property
+    def _tree(self) -> constituency.Conversion:
+        document = self.document
+        if document.parse and self.has_phrases:
+            return constituency.convert(document.parse, self.tags)
+        heads = list(document.heads or [UNATTACHED] * len(document))
+        deprels = list(document.deprels or ["_"] * len(document))
+        for node in document.empty_nodes:
+            governors = empty_node_governors(document, node)
+            words = [(at, relation) for at, relation in governors if at not in document.empty_nodes]
+            if words:
+                heads[node], deprels[node] = words[0]
+        return constituency.Conversion(heads, deprels, [])
+
+    @property
+    def heads(self) -> list[int]:
+        return self._tree.heads
+
+    @property
+    def deprels(self) -> list[str]:
+        return self._tree.deprels
+
+    @property
+    def nominal_phrases(self) -> list[constituency.Phrase]:
+        return self._tree.nominal_phrases
+
+    @cached_property
+    def relations(self) -> list[str]:
+        """Dependency relations without their subtypes."""
+        universal = {deprel: deprel.partition(":")[0] for deprel in set(self.deprels)}
+        return [universal[deprel] for deprel in self.deprels]
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        children: list[list[int]] = [[] for _ in self.heads]
+        for node, head in enumerate(self.heads):
+            if head >= 0:
+                children[head].append(node)
+        return children
+
+    def head_of(self, nodes: Sequence[int]) -> int:
+        """The node that heads a mention: the highest in the tree, or a guess from the words."""
+        if len(nodes) == 1:
+            return nodes[0]
+        upos = self.upos
+        if not self.has_tree:
+            return nodes[
+                english.guess_head([self.lower[n] for n in nodes], [upos[n] for n in nodes])
+            ]
+        inside = set(nodes)
+        tops = [node for node in nodes if self.heads[node] not in inside]
+        if len(tops) == 1:
+            return tops[0]
+        nouns = [node for node in tops if upos[node] in ("NOUN", "PROPN", "PRON", "NUM")]
+        for node, following in zip(nouns, nouns[1:], strict=False):
+            if following != node + 1:  # in a run of nouns, the last is the head
+                return node
+        return nouns[-1] if nouns else next((n for n in tops if upos[n] != "PUNCT"), tops[0])
+
+
+def with_heads(document: Document, annotation: Annotation) -> Annotation:
+    """The annotation with a head on every mention."""
+    if all(m.head is not None for entity in annotation.entities for m in entity.mentions):
+        return annotation
+    syntax = Syntax(document)
+
+    def headed(mention: Mention) -> Mention:
+        head = syntax.head_of(mention.nodes) if mention.head is None else mention.head
+        return Mention(mention.nodes, head)
+
+    return replace(
+        annotation,
+        entities=tuple(
+            entity._replace(mentions=tuple(map(headed, entity.mentions)))
+            for entity in annotation.entities
+        ),
+        links=tuple(
+            link._replace(
+                anaphor=headed(link.anaphor), antecedent=link.antecedent and headed(link.antecedent)
+            )
+            for link in annotation.links
+        ),
+    )
+
+
+def enhanced_dependencies(document: Document, node: int) -> list[tuple[str, str]]:
+    """The governor's CoNLL-U id and the relation, for each item in a node's DEPS."""
+    items = (
+        item.partition(":") for item in (document.deps[node] if document.deps else "").split("|")
+    )
+    return [(governor, relation) for governor, colon, relation in items if colon]
+
+
+def empty_node_governors(document: Document, node: int) -> list[tuple[int, str]]:
+    """As `enhanced_dependencies`, with node positions, and without the root."""
+    sentence = document.sentence_of(node)
+    starts = document.sentence_starts
+    end = starts[sentence + 1] if sentence + 1 < len(starts) else len(document)
+    nodes = range(starts[sentence], end)
+    words = (at for at in nodes if at not in document.empty_nodes)
+    position = {str(id): at for id, at in enumerate(words, 1)}
+    position |= {document.empty_nodes[at]: at for at in nodes if at in document.empty_nodes}
+    found = enhanced_dependencies(document, node)
+    return [(position[id], relation) for id, relation in found if id in position]
+
+
+@lru_cache(maxsize=1 << 16)
+def _normalise(word: str) -> str:
+    return ESCAPES.get(word) or word.lower().replace("’", "'")
+
+
+@lru_cache(maxsize=1 << 12)
+def _parse_features(feats: str) -> Mapping[str, str]:
+    return {name: value for name, _, value in (item.partition("=") for item in feats.split("|"))}
