@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from .formats import read, write
     from .formats.antecedents import read_antecedents, write_antecedents
     from .models import Model, load
+    from .models.explanation import Explanation
     from .structures.approach import Approach
     from .structures.arcs import Arcs
+    from .structures.entities import Entities
     from .structures.graph import GraphMention, MentionGraph
     from .training import train
 
@@ -30,7 +32,9 @@ __all__ = [
     "Approach",
     "Arcs",
     "Document",
+    "Entities",
     "Entity",
+    "Explanation",
     "GraphMention",
     "Link",
     "Mention",
@@ -66,6 +70,8 @@ _HOMES = {
         "models": "Model load",
         "structures.approach": "Approach",
         "structures.arcs": "Arcs",
+        "structures.entities": "Entities",
+        "models.explanation": "Explanation",
         "structures.graph": "GraphMention MentionGraph",
         "training": "train",
     }.items()

@@ -24,3 +24,9 @@ class Progress:
         from tqdm import tqdm
 
         return tqdm(items, desc=title, unit=unit, leave=False, dynamic_ncols=True)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"

@@ -6,7 +6,7 @@ cdef enum:
 
 cdef class Weights:
     cdef readonly object array
-    cdef object totals_array
+    cdef readonly object totals_array
     cdef float* values
     cdef double* totals
     cdef uint32_t mask
@@ -26,6 +26,7 @@ cdef class Kernel:
     cdef const int32_t[:, ::1] set_offsets
     cdef const uint32_t[::1] set_members
     cdef const uint64_t[:, ::1] signatures
+    cdef const short[:, ::1] vectors
     cdef const uint64_t[::1] anaphor_gates, antecedent_gates
     cdef uint32_t[:, ::1] antecedent_parts
     cdef float[:, ::1] antecedent_scores

@@ -6,9 +6,11 @@ import numpy.typing as npt
 
 _Ints = npt.NDArray[np.int32]
 DISTANCE_LIMITS: tuple[int, ...]
+VECTOR_LENGTH: int
 
 class Weights:
     array: npt.NDArray[np.float32]
+    totals_array: npt.NDArray[np.float64]
     step: int
     def __init__(self, array: npt.NDArray[np.float32], training: bool = False) -> None: ...
     def averaged(self) -> npt.NDArray[np.float32]: ...

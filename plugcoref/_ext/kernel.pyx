@@ -12,18 +12,8 @@ from libc.string cimport memset
 
 from .mixing cimport mix
 
-cdef extern from *:
-    """
-    #if defined(__GNUC__) || defined(__clang__)
-    #define PREFETCH(address) __builtin_prefetch(address)
-    #else
-    #define PREFETCH(address) ((void)0)
-    #endif
-    """
-    void PREFETCH(const void* address) noexcept nogil
-
 cdef enum:
-    SAME, OVERLAP, DISTANCE, NESTING  # comparisons
+    SAME, OVERLAP, DISTANCE, NESTING, SIMILARITY  # comparisons
 
 cdef enum:
     NEW = 1  # kinds of group: on the arc to the dummy,
@@ -45,6 +35,11 @@ cdef enum:
     STRIDES = 13
     PART_ROW = 17
     MAX_ATOMS = 4
+
+cdef enum:
+    UNIT = 4096
+
+VECTOR_LENGTH = UNIT
 
 cdef uint32_t LABEL_STRIDE = 0x9E3779B1U
 cdef uint8_t[257] BUCKETS
@@ -91,6 +86,23 @@ cdef inline uint8_t overlap(const uint32_t* a, const uint32_t* a_end, const uint
     return 3 if shared == 0 else 4 + (shared == a_size) + 2 * (shared == b_size)
 
 
+cdef inline uint8_t similarity(const short* a, const short* b, Py_ssize_t size) noexcept nogil:
+    """The cosine of two vectors of length UNIT, in twentieths up to a half and then in tenths."""
+    cdef int32_t product = 0
+    cdef Py_ssize_t at
+    for at in range(size):
+        product += a[at] * b[at]
+    product = max(0, product) // (UNIT * UNIT // 20)
+    return product if product < 10 else min(14, 5 + product // 2)
+
+
+cdef inline Py_ssize_t batch_end(const int32_t* anaphors, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t end = start + 1
+    while end < n and end - start < BATCH and anaphors[end] == anaphors[start]:
+        end += 1
+    return end
+
+
 cdef class Kernel:
     """One program's features over one graph. Not to be shared between threads."""
 
@@ -105,6 +117,7 @@ cdef class Kernel:
         self.set_offsets = encoded.set_offsets
         self.set_members = encoded.set_members
         self.signatures = encoded.signatures
+        self.vectors = encoded.vectors
         self.anaphor_gates = encoded.anaphor_gates
         self.antecedent_gates = encoded.antecedent_gates
         self.n_mentions = len(encoded.anaphor_gates)
@@ -164,6 +177,11 @@ cdef class Kernel:
                 b = antecedents[j]
                 out[j] = (((values[b] <= own) & (own_end <= ends[b]))
                           + 2 * ((own <= values[b]) & (ends[b] <= own_end)))
+        elif kind == SIMILARITY:
+            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            for j in range(n):
+                other = values[antecedents[j]]
+                out[j] = similarity(&self.vectors[own, 0], &self.vectors[other, 0], self.vectors.shape[1])
         else:
             signature, signatures = self.signatures[left, anaphor], &self.signatures[right, 0]
             members = &self.set_members[0]
@@ -248,6 +266,7 @@ cdef class Kernel:
         cdef float linked = 0
         cdef int j, m = 0
         cdef int32_t dummy = 0, itself = anaphor
+        stale[0] = 0
         # A term that reads one mention is summed once, for as long as the weights stand.
         for j in range(n):
             stale[m], fresh[j] = antecedents[j], 0
@@ -270,9 +289,7 @@ cdef class Kernel:
         cdef Py_ssize_t start = 0, end, j
         cdef int label
         while start < n:
-            end = start + 1
-            while end < n and end - start < BATCH and anaphors[end] == anaphors[start]:
-                end += 1
+            end = batch_end(anaphors, start, n)
             for label in range(self.n_labels):
                 if self.scored_labels[label]:
                     self.score_batch(anaphors[start], antecedents + start, end - start, label, batch)
@@ -327,11 +344,16 @@ cdef class Kernel:
         self.check(anaphors, antecedents)
         result = np.empty((anaphors.shape[0], self.comparisons.shape[0]), dtype=np.uint8)
         cdef uint8_t[:, ::1] out = result
-        cdef Py_ssize_t at
+        cdef Py_ssize_t start = 0, end, at
+        cdef const uint8_t* outcome
         cdef int which
         with nogil:
-            for at in range(anaphors.shape[0]):
+            while start < anaphors.shape[0]:
+                end = batch_end(&anaphors[0], start, anaphors.shape[0])
                 for which in range(self.comparisons.shape[0]):
                     self.compared[which] = 0
-                    out[at, which] = self.compare(which, anaphors[at], &antecedents[at], 1)[0]
+                    outcome = self.compare(which, anaphors[start], &antecedents[start], end - start)
+                    for at in range(start, end):
+                        out[at, which] = outcome[at - start]
+                start = end
         return result

@@ -31,3 +31,13 @@ class Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         raise PlugcorefError(f"{message} (see {self.prog} -help)")
+
+
+def add_files(
+    parser: argparse.ArgumentParser, flag: str, help: str, *, required: bool = False
+) -> None:
+    """A flag that takes several files, at once or by being repeated."""
+    dest = "documents" if flag == "-in" else flag[1:]
+    parser.add_argument(
+        flag, dest=dest, nargs="+", action="extend", metavar="FILE", required=required, help=help
+    )

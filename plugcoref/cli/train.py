@@ -1,45 +1,46 @@
-"""Train a model on annotated documents."""
+"""Train a model on annotated documents.
+
+Inputs in different folders are different corpora, named after the folders; NAME=FILE names one.
+"""
 
 from __future__ import annotations
 
+import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..options import BACKENDS, OPTIONS, add_options
+from .parser import add_files
+
+_MOST_CORPORA = 30  # more folders than this are one corpus that is filed by genre or source
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-approach", metavar="NAME|FILE.py|module:object", help="what to train (default: ranking)")
-    add(
-        "-in",
-        dest="documents",
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="training files or folders (default: the bundled sample)",
-    )
-    add(
-        "-dev",
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="documents to score after each epoch",
-    )
+    add_files(parser, "-in", "training files or folders (default: the bundled sample)")
+    add_files(parser, "-dev", "documents to score after each epoch")
     add("-out", default="model.npz", metavar="MODEL", help="the file to write (default: model.npz)")
-    add("-backend", choices=["perceptron"], help="what scores the arcs (default: perceptron)")
-    add("-mentions", choices=["syntax", "gold"], help="where mentions come from (default: syntax)")
-    add("-n_iter", type=int, metavar="N", help="epochs")
-    add("-cost_scaling", type=float, metavar="X", help="the factor on costs in training")
-    add(
-        "-random_seed",
-        type=int,
-        metavar="N",
-        help="the same seed gives the same model (default: 23)",
-    )
+    add("-backend", choices=BACKENDS, help="what scores the arcs (default: perceptron)")
     add("-features", metavar="FILE", help="feature templates, or a FILE.py that adds features")
     add("-extractor", metavar="PATH", help="replaces the approach's search space")
     add("-perceptron", metavar="PATH", help="replaces its decoder; may be a cort-style class")
     add("-cost_function", metavar="PATH", help="replaces its cost")
     add("-clusterer", metavar="PATH", help="replaces its clusterer")
+    add_options(parser, tuple(OPTIONS))
+
+
+def corpora(inputs: list[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in inputs:
+        if not os.path.exists(path) and (named := re.fullmatch(r"([\w.-]+)=(.+)", path)):
+            name, path = named.groups()
+        else:
+            name = Path(path).absolute().parent.name
+        found.setdefault(name, []).append(path)
+    return found if len(found) <= _MOST_CORPORA else {"default": inputs}
 
 
 def run(args: Namespace) -> None:
@@ -49,6 +50,13 @@ def run(args: Namespace) -> None:
     options = {name: value for name, value in vars(args).items() if value is not None}
     path = options.pop("out")
     check_writable(path)
-    check_not_input(path, [*(args.documents or ()), *(args.dev or ())])
-    train(**options, progress=True).save(path)
-    print(f"Wrote {path}", file=sys.stderr)
+    for name in options.keys() & {"documents", "dev"}:
+        options[name] = corpora(options[name])
+        check_not_input(path, [file for files in options[name].values() for file in files])
+    checkpoint = Path(f"{path}.checkpoint")
+    first = os.environ.get("RANK", "0") == "0"  # of the processes that accelerate launches
+    model = train(**options, checkpoint=checkpoint, progress=first)
+    if first:
+        model.save(path)
+        checkpoint.unlink(missing_ok=True)
+        print(f"Wrote {path}", file=sys.stderr)

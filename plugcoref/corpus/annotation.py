@@ -73,12 +73,14 @@ class Verbatim:
 class Annotation:
     """The entities of one document, and the decisions behind them where they are known.
 
+    `candidates` holds each mention's k best antecedents, best first, where they were asked for.
     With `cross_document`, entities of different documents that share an id are one entity.
     `gold_inputs` names the gold information that a prediction was given, such as "mentions".
     """
 
     entities: tuple[Entity, ...] = ()
     links: tuple[Link, ...] = field(default=(), kw_only=True)
+    candidates: tuple[Link, ...] = field(default=(), kw_only=True)
     cross_document: bool = field(default=False, kw_only=True)
     gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
     # Not an init field, so that dataclasses.replace() cannot carry it over to changed entities.
@@ -100,6 +102,11 @@ class Annotation:
         """Every mention, in text order."""
         return sorted((m for entity in self.entities for m in entity.mentions), key=text_order)
 
+    @property
+    def _shares_ids(self) -> bool:
+        """Beyond one document, ids that a column format spells out hold; JSON's positions do not."""
+        return self.cross_document or self._verbatim is not None
+
     def _spelt(self, verbatim: Verbatim) -> Annotation:
         object.__setattr__(self, "_verbatim", verbatim)
         return self
@@ -110,3 +117,26 @@ class Annotated(NamedTuple):
 
     document: Document
     annotation: Annotation
+
+    @property
+    def char_clusters(self) -> list[list[tuple[int, int]]]:
+        """Each entity's mentions as half-open ranges of `document.text`."""
+        offsets = self.document.offsets
+        if offsets is None:
+            raise self.document._error("it was not made from raw text, so it has no offsets")
+        return [
+            [(offsets[m.first][0], offsets[m.last][1]) for m in entity.mentions]
+            for entity in self.annotation.entities
+        ]
+
+    def resolved_text(self) -> str:
+        """The text with English third-person pronouns replaced by what they refer to."""
+        from ..text.resolving import resolved_text
+
+        return resolved_text(self)
+
+    def to_html(self) -> str:
+        """A self-contained page that shows the entities."""
+        from ..formats import render_page
+
+        return render_page([self])

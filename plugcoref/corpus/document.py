@@ -13,21 +13,12 @@ from ..errors import PlugcorefError
 ROOT = -1
 UNATTACHED = -2
 
-NODE_LAYERS = (
-    "lemmas",
-    "upos",
-    "xpos",
-    "feats",
-    "heads",
-    "deprels",
-    "deps",
-    "misc",
-    "parse",
-    "names",
-    "speakers",
-    "addressees",
-    "offsets",
-)
+# What stands in a layer for a node that has no value.
+BLANKS: dict[str, Any] = {
+    **dict.fromkeys(("lemmas", "upos", "xpos", "feats", "deprels", "deps", "misc"), "_"),
+    **{"heads": UNATTACHED, "parse": "*", "names": "O", "speakers": "", "addressees": ""},
+}
+NODE_LAYERS = (*BLANKS, "offsets")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +63,7 @@ class Document:
     empty_nodes: Mapping[int, str] = field(default_factory=dict)
     metadata: Mapping[str, str] = field(default_factory=dict)
     _source: Source | None = field(default=None, compare=False)
+    _member_starts: tuple[int, ...] = ()  # where this is several documents joined
 
     def __post_init__(self) -> None:
         for layer in NODE_LAYERS:

@@ -1,6 +1,8 @@
-"""The bundled sample: short original texts, model-labelled, for trying things out."""
+"""Bundled data: an English model, and a sample of short original texts, model-labelled."""
 
 from pathlib import Path
+
+BUNDLED_MODEL = Path(__file__).with_name("english.npz")
 
 
 def sample_path(split: str) -> Path:

@@ -93,8 +93,7 @@ def _grouped(pairs: Pairs, scope: str) -> Iterable[tuple[str, Pairs]]:
 
 
 def _scoped(items: list[Item], annotated: Annotated, at: int) -> list[Item]:
-    """Ids that a column format spells out are shared; JSON clusters without ids are not."""
-    if annotated.annotation.cross_document or annotated.annotation._verbatim:
+    if annotated.annotation._shares_ids:
         return items
     return [item._replace(entity=f"{at}\t{item.entity}") for item in items]
 

@@ -10,7 +10,9 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.hashing import hash_column, hash_sets, hash_value
+from .._ext.kernel import VECTOR_LENGTH
 from ..errors import PlugcorefError
+from ..mentions.bags import DIMENSIONS, tf_idf
 from .templates import MAX_ATOMS, OUTCOMES, Atom, Template, parse
 
 _NEW, _ANAPHOR, _ANTECEDENT, _PAIR = 1, 2, 4, 8
@@ -27,6 +29,7 @@ class Encoded:
     set_offsets: npt.NDArray[np.int32]
     set_members: npt.NDArray[np.uint32]
     signatures: npt.NDArray[np.uint64]
+    vectors: npt.NDArray[np.int16]  # a column of `similarity` holds rows of this
     anaphor_gates: npt.NDArray[np.uint64]  # bit g: whether the conditions of group g hold
     antecedent_gates: npt.NDArray[np.uint64]
 
@@ -46,7 +49,7 @@ class Program:
     """Templates with the same conditions form a group, which runs only where they hold."""
 
     def __init__(self, templates: Iterable[str], attributes: Collection[str]) -> None:
-        self._columns: dict[tuple[str, bool], int] = {}  # by name and whether it stays a number
+        self._columns: dict[tuple[str, str], int] = {}  # by name and encoding
         self._sets: dict[str, int] = {}
         self._comparisons: dict[tuple[int, int, int], int] = {}
         groups: dict[tuple[int, frozenset[tuple[Atom, tuple[str, ...]]]], list[Template]] = {}
@@ -66,7 +69,7 @@ class Program:
                     condition = self.comparison(atom)
                     allowed = sum(1 << OUTCOMES[atom.kind].index(value) for value in set(values))
                 else:
-                    _number(self._columns, (atom.left, False))
+                    _number(self._columns, (atom.left, "hash"))
             group_rows.append((kind, begin, begin + len(members), condition, allowed))
             begin += len(members)
         self._part_rows = 0
@@ -80,13 +83,17 @@ class Program:
         if atom.kind == "overlap":
             left, right = (_number(self._sets, name) for name in (atom.left, atom.right))
         else:
-            numeric = atom.kind != "same"
-            left, right = (_number(self._columns, (n, numeric)) for n in (atom.left, atom.right))
+            coding = {"same": "hash", "similarity": "vector"}.get(atom.kind, "number")
+            left, right = (_number(self._columns, (n, coding)) for n in (atom.left, atom.right))
         return _number(self._comparisons, (list(OUTCOMES).index(atom.kind), left, right))
+
+    def hashes(self, encoded: Encoded, name: str) -> npt.NDArray[np.uint32]:
+        """The hashed values of an attribute that a template reads as ana.NAME or ante.NAME."""
+        return encoded.columns[self._columns[name, "hash"]]  # type: ignore[no-any-return]
 
     def _row(self, template: Template) -> list[int]:
         anaphor, antecedent = (
-            [_number(self._columns, (a.left, False)) for a in template.atoms if a.kind == side]
+            [_number(self._columns, (a.left, "hash")) for a in template.atoms if a.kind == side]
             for side in ("ana", "ante")
         )
         compared = [atom for atom in template.atoms if atom.kind in OUTCOMES]
@@ -101,9 +108,14 @@ class Program:
         """`column` gives an attribute's values for the `n_mentions` that follow the dummy."""
         size = n_mentions + 1
         columns = np.zeros((len(self._columns) + 1, size), dtype=np.uint32)
-        for (name, numeric), row in self._columns.items():
-            if numeric:
-                columns[row, 1:] = _integers(name, column(name))
+        vectors = [np.zeros((1, DIMENSIONS), dtype=np.int16)]
+        for (name, coding), row in self._columns.items():
+            if coding == "number":
+                columns[row, 1:] = integers(name, column(name))
+            elif coding == "vector":
+                distinct, rows = tf_idf(column(name))
+                columns[row, 1:] = rows + sum(map(len, vectors))
+                vectors.append((distinct * VECTOR_LENGTH).round().astype(np.int16))
             else:
                 columns[row] = hash_column(column(name))
         set_offsets = np.zeros((len(self._sets) + 1, size + 1), dtype=np.int32)
@@ -119,14 +131,22 @@ class Program:
         for group, (_, conditions) in enumerate(self._groups):
             for atom, values in conditions:
                 if atom.kind in gates:
-                    hashes = columns[self._columns[atom.left, False]]
+                    hashes = columns[self._columns[atom.left, "hash"]]
                     fails = np.logical_and.reduce([hashes != hash_value(v) for v in values])
                     gates[atom.kind][fails] &= ~np.uint64(1 << group)
         set_members = np.concatenate([*members, np.zeros(1, dtype=np.uint32)])
-        return Encoded(columns, set_offsets, set_members, signatures, gates["ana"], gates["ante"])
+        return Encoded(
+            columns,
+            set_offsets,
+            set_members,
+            signatures,
+            np.concatenate(vectors),
+            gates["ana"],
+            gates["ante"],
+        )
 
 
-def _integers(name: str, values: Sequence[Any]) -> npt.NDArray[np.uint32]:
+def integers(name: str, values: Sequence[Any]) -> npt.NDArray[np.uint32]:
     try:
         return np.array(values, dtype=np.int32).view(np.uint32)
     except (TypeError, ValueError, OverflowError):

@@ -29,6 +29,7 @@ OUTCOMES = {
         "negative",
     ),
     "nesting": ("apart", "anaphor_inside", "antecedent_inside", "equal"),
+    "similarity": tuple(str(percent) for percent in (*range(0, 50, 5), *range(50, 100, 10))),
 }
 NAMED_COMPARISONS = {
     "exact_match": "same(string)",
@@ -52,7 +53,7 @@ _CORT_NAMES = {
     "preceding_token": "previous",
     "next_token": "next",
 }
-_COMPARISON = re.compile(r"(same|overlap|distance|nesting)\((\w+)(?:,(\w+))?\)")
+_COMPARISON = re.compile(r"(same|overlap|distance|nesting|similarity)\((\w+)(?:,(\w+))?\)")
 
 
 class Atom(NamedTuple):
@@ -71,9 +72,8 @@ class Template(NamedTuple):
     conditions: frozenset[tuple[Atom, tuple[str, ...]]]
 
 
-def default_templates() -> list[str]:
-    path = Path(__file__).with_name("default.txt")
-    return [template for _, template in _expand_numbered(read_lines(path))]
+def default_templates(name: str = "default") -> list[str]:
+    return expand(read_lines(Path(__file__).with_name(f"{name}.txt")))
 
 
 def read_templates(path: StrPath, attributes: Collection[str]) -> list[str]:
@@ -103,19 +103,19 @@ def _expand_numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
         elif text.startswith("[") and text.endswith("]"):
             section = text[1:-1]
         elif text:
-            for variant in _braces(text):
+            for variant in braces(text):
                 for template in [variant] if section else _as_in_cort(variant):
                     yield number, " ".join(f"{section} {template}".split())
 
 
-def _braces(text: str) -> list[str]:
+def braces(text: str) -> list[str]:
     found = re.search(r"\{([^{}]*)\}", text)
     if found is None:
         return [text]
     return [
         expanded
         for option in re.split(r",(?![^()]*\))", found[1])
-        for expanded in _braces(text[: found.start()] + option.strip() + text[found.end() :])
+        for expanded in braces(text[: found.start()] + option.strip() + text[found.end() :])
     ]
 
 
@@ -126,8 +126,8 @@ def _as_in_cort(text: str) -> list[str]:
         return [text]
     name = _CORT_NAMES.get(name, name)
     if name in NAMED_COMPARISONS:
-        return _braces(f"{name} {{, ana.fine_type, ante.fine_type, ana.fine_type ante.fine_type}}")
-    return _braces(
+        return braces(f"{name} {{, ana.fine_type, ante.fine_type, ana.fine_type ante.fine_type}}")
+    return braces(
         f"{{ana.{name}, ante.{name}, ana.{name} ante.{name}}} {{, ana.fine_type ante.fine_type}}"
     )
 
@@ -153,6 +153,8 @@ def parse(text: str, attributes: Collection[str]) -> Template:
                 close = get_close_matches(used, [*attributes, *NAMED_COMPARISONS], n=1)
                 hint = f" (did you mean {close[0]!r}?)" if close else ""
                 raise fail(f"mentions have no attribute {quote(used)}{hint}")
+        if atom.kind == "similarity" and atom.left != atom.right:
+            raise fail("similarity takes one attribute")
         if not equals:
             atoms.append(atom)
             continue

@@ -50,4 +50,4 @@ class MentionTable:
 
 
 # Each of these modules registers its attributes.
-from . import agreement, context, wording  # noqa: E402, F401
+from . import agreement, context, surroundings, wording  # noqa: E402, F401

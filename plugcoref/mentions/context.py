@@ -269,3 +269,9 @@ def speaks(table: MentionTable) -> list[bool]:
     """Whether the mention is the subject of a verb of saying."""
     rows = zip(table["function"], table["governor"], strict=True)
     return [function == "subject" and verb in lexicon.SPEECH_VERBS for function, verb in rows]
+
+
+@attribute
+def anaphoricity(table: MentionTable) -> list[str]:
+    """A detector's probability in tenths, where the model has one (-anaphoricity)."""
+    return [""] * len(table.heads)

@@ -56,3 +56,13 @@ def read_archive(path: StrPath) -> tuple[dict[str, Any], Arrays]:
 
 def damaged(path: StrPath) -> PlugcorefError:
     return PlugcorefError("this is not a plugcoref model, or it is truncated or damaged", str(path))
+
+
+def prefixed(part: str, arrays: Arrays) -> Arrays:
+    return {f"{part}/{name}": array for name, array in arrays.items()}
+
+
+def section(part: str, arrays: Arrays) -> Arrays:
+    """Undo `prefixed`."""
+    start = f"{part}/"
+    return {name[len(start) :]: array for name, array in arrays.items() if name.startswith(start)}

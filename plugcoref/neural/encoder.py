@@ -85,13 +85,18 @@ class Encoder:
         known = type(self.config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
         loader = transformers.AutoModelForTextEncoding if known else transformers.AutoModel
         model = from_hub(loader, self.name, dtype=torch.float32)
+        if self.config.model_type.endswith(("bert", "roberta")) and (blocks := self._blocks(model)):
+            del blocks[max(self.layers) :]  # nothing reads the layers above
         return model.eval().requires_grad_(False).to(self.device)
+
+    def _blocks(self, model: Any) -> torch.nn.ModuleList | None:
+        depths = (self.config.num_hidden_layers, max(self.layers))
+        stacks = (m for m in model.modules() if isinstance(m, torch.nn.ModuleList))
+        return next((stack for stack in stacks if len(stack) in depths), None)
 
     def unfreeze(self, top_layers: int | None) -> dict[str, torch.nn.Parameter]:
         """Make the top layers in use trainable, or with None all, and return their parameters."""
-        depth, used = self.config.num_hidden_layers, max(self.layers)
-        stacks = (m for m in self.model.modules() if isinstance(m, torch.nn.ModuleList))
-        blocks = next((stack for stack in stacks if len(stack) == depth), None)
+        used, blocks = max(self.layers), self._blocks(self.model)
         if top_layers is None:
             self.model.requires_grad_(True)
         elif blocks is None:
@@ -101,7 +106,7 @@ class Encoder:
                 block.requires_grad_(True)
         return {name: p for name, p in self.model.named_parameters() if p.requires_grad}
 
-    def encode(self, words: Sequence[str]) -> torch.Tensor:
+    def encode(self, words: Sequence[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """One row a word. Gradients flow where the encoder is unfrozen."""
         subwords, owners = self._subwords(words)
         prefix, suffix = self._special_tokens
@@ -110,7 +115,7 @@ class Encoder:
             limit = min(limit, self.config.max_position_embeddings - 2)
         owner = torch.tensor(owners, dtype=torch.long, device=self.device)
         shares = 1 / torch.bincount(owner, minlength=len(words))[owner, None]
-        vectors = torch.zeros(len(words), self.width, device=self.device)
+        vectors = torch.zeros(len(words), self.width, device=self.device, dtype=dtype)
         for start, end, keep_start, keep_end in windows(
             len(subwords), limit - len(prefix) - len(suffix)
         ):
@@ -118,7 +123,9 @@ class Encoder:
             states = self.model(input_ids=ids, output_hidden_states=True).hidden_states
             kept = slice(keep_start - start + len(prefix), keep_end - start + len(prefix))
             rows = torch.cat([states[layer][0, kept] for layer in self.layers], dim=1).float()
-            vectors.index_add_(0, owner[keep_start:keep_end], rows * shares[keep_start:keep_end])
+            # T5's activations can pass the range of float16.
+            rows = rows.clamp(-6e4, 6e4) * shares[keep_start:keep_end]
+            vectors.index_add_(0, owner[keep_start:keep_end], rows.to(dtype))
         return vectors
 
     def frozen(self, words: Sequence[str], *, store: bool) -> npt.NDArray[np.float16]:
@@ -126,20 +133,19 @@ class Encoder:
         key = json.dumps([_CACHE_VERSION, self._identity, self.layers, list(words)])
         path = cache_folder() / "vectors" / f"{hashlib.sha256(key.encode()).hexdigest()}.npy"
         try:
-            cached: npt.NDArray[np.float16] = np.load(path, mmap_mode="r")
+            cached: npt.NDArray[np.float16] = np.load(path, mmap_mode="c")
             if cached.shape == (len(words), self.width):
                 return cached
         except (OSError, ValueError, EOFError):
             pass
         with torch.no_grad():
-            # T5's activations can pass the range of float16.
-            vectors = self.encode(words).clamp_(-6e4, 6e4).half().cpu().numpy()
+            vectors = self.encode(words, torch.float16).cpu().numpy()
         if not store or not words:
             return vectors
         path.parent.mkdir(parents=True, exist_ok=True)
         with write_bytes(path) as stream:
             np.save(stream, vectors)
-        return np.load(path, mmap_mode="r")  # type: ignore[no-any-return]
+        return np.load(path, mmap_mode="c")  # type: ignore[no-any-return]
 
     @cached_property
     def _identity(self) -> object:

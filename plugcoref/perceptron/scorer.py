@@ -11,6 +11,7 @@ import numpy.typing as npt
 from .._ext.kernel import Kernel, Weights
 from ..features import Encoded, Program
 from ..features.templates import OUTCOMES
+from ..features.weights import pack, unpack
 from ..mentions.attributes import ATTRIBUTES
 from ..structures.approach import Approach
 from ..structures.arcs import Arcs
@@ -31,22 +32,19 @@ class PerceptronScorer:
     def restore(
         cls, approach: Approach, config: Mapping[str, Any], arrays: Mapping[str, npt.NDArray[Any]]
     ) -> PerceptronScorer:
-        if not 0 < config["hash_bits"] <= 28:
-            raise ValueError("hash_bits")
-        weights = np.zeros(1 << config["hash_bits"], dtype=np.float32)
-        weights[np.cumsum(arrays["gaps"], dtype=np.int64)] = arrays["weights"]
-        return cls(approach, config["templates"], Weights(weights))
+        return cls(approach, config["templates"], unpack(config["hash_bits"], arrays))
 
     def arrays(self) -> dict[str, npt.NDArray[Any]]:
-        places = np.flatnonzero(self.weights.array)
-        gaps = np.diff(places, prepend=0).astype(np.int32)
-        return {"gaps": gaps, "weights": self.weights.array[places]}
+        return pack(self.weights)
 
     def encode(self, graph: MentionGraph) -> Encoded:
         return self.program.encode(graph.column, len(graph) - 1)
 
     def kernel(self, encoded: Encoded) -> Kernel:
         return Kernel(self.program, encoded, self.weights, self.scored_labels)
+
+    def prepare(self, graph: MentionGraph, vectors: Sequence[Any]) -> None:
+        """The graph's attributes are all that this backend reads."""
 
     def score(self, arcs: Arcs) -> npt.NDArray[np.float64]:
         return self.kernel(self.encode(arcs.graph)).score(arcs.anaphors, arcs.antecedents)

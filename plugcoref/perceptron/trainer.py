@@ -12,6 +12,7 @@ from .._ext import learning
 from .._ext.kernel import Kernel, Weights
 from ..features import Encoded
 from ..structures.approach import Approach
+from ..structures.entities import EntityScorer
 from ..structures.examples import Example, violation
 from ..structures.inference import native_choices
 from ..structures.plugins import blame
@@ -20,17 +21,26 @@ from .scorer import HASH_BITS, PerceptronScorer
 
 class Trainer:
     def __init__(
-        self, approach: Approach, templates: Sequence[str], cost_scaling: float, seed: int
+        self,
+        approach: Approach,
+        templates: Sequence[str],
+        cost_scaling: float,
+        seed: int,
+        entities: EntityScorer | None = None,
     ) -> None:
         self.approach = approach
+        self.entities = entities
         self.cost_scaling = cost_scaling
         weights = Weights(np.zeros(1 << HASH_BITS, dtype=np.float32), training=True)
         self.scorer = PerceptronScorer(approach, templates, weights)
         self.examples: list[tuple[Example, Encoded]] = []
+        self._entity_columns: list[npt.NDArray[np.uint32]] = []
         self._random = np.random.RandomState(seed)  # NumPy promises never to change its stream
 
     def add(self, example: Example) -> None:
         self.examples.append((example, self.scorer.encode(example.arcs.graph)))
+        if self.entities:
+            self._entity_columns.append(self.entities.encode(example.arcs.graph))
         example.arcs.graph._forget_attributes()
 
     def schedule(self) -> list[tuple[int, npt.NDArray[np.int64]]]:
@@ -44,6 +54,9 @@ class Trainer:
         """Learn from substructures of one document. Returns the number of updates."""
         example, encoded = self.examples[at]
         arcs, kernel = example.arcs, self.scorer.kernel(encoded)
+        if self.entities:
+            columns = self._entity_columns[at]
+            return self.entities.learn(example, columns, kernel, self.cost_scaling, 1).updates
         choices = native_choices(self.approach, arcs)
         if choices is None:
             with blame(self.approach.decode):

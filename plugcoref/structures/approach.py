@@ -34,7 +34,7 @@ class Approach:
     """What a plugin module may define, as an object. docs/approaches.md describes each part."""
 
     extract_substructures: Extractor
-    decode: Callable[..., Any]
+    decode: Callable[..., Any] = decoders.best_tree
     labels: Sequence[str] = ()
     cost: Callable[..., Any] = costs.default
     cluster: Callable[..., Any] = clusterers.transitive_closure
@@ -43,6 +43,9 @@ class Approach:
     mention_features: MentionFeatures = field(default_factory=dict)
     templates: Sequence[str] = ()
     perceptron_defaults: Mapping[str, float] = field(default_factory=dict)
+    build_entities: Callable[..., Any] | None = None
+    entity_templates: Sequence[str] = ()
+    score_arcs: Callable[..., Any] | None = None
 
     @property
     def _links(self) -> list[bool]:
@@ -67,9 +70,9 @@ def assemble(given: Mapping[str, Any]) -> Approach:
     name = str(given.get("approach") or "the approach")
     if "extract_substructures" not in parts:
         raise PlugcorefError(f"{name} defines no extract_substructures(doc)")
-    if "decode" not in parts:
+    if "decode" not in parts and not parts.get("build_entities"):
         raise PlugcorefError(
-            f"{name} defines neither decode(arcs, scores) nor a Perceptron subclass"
+            f"{name} defines none of decode(arcs, scores), build_entities or a Perceptron subclass"
         )
     approach = Approach(**parts)
     _check(approach, name)
@@ -180,6 +183,8 @@ def _check(approach: Approach, name: str) -> None:
         raise PlugcorefError(f'{name}: labels must be strings, such as ("+", "-")')
     if approach.decode is decoders.best_label and len(labels) < 2:
         raise PlugcorefError(f'{name}: best_label needs labels, such as ("+", "-")')
+    if labels and approach.build_entities:
+        raise PlugcorefError(f"{name}: build_entities takes arcs without labels")
     features = approach.mention_features
     if not isinstance(features, Mapping) or not all(map(callable, features.values())):
         raise PlugcorefError(f"{name}: mention_features must map names to functions of a mention")

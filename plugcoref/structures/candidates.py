@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -12,25 +13,35 @@ from ..mentions import MentionTable
 WINDOW = 30
 FAR = 8
 Ints = npt.NDArray[np.int32]
+Pairs = tuple[npt.NDArray[np.integer[Any]], npt.NDArray[np.integer[Any]]]
 
 
-def candidate_arcs(
-    table: MentionTable, window: int, far: int, dummy: bool
-) -> tuple[Ints, Ints, Ints]:
-    """Anaphors, antecedents, and the offset of each anaphor's arcs."""
-    indices = np.arange(1, len(table.heads) + 1, dtype=np.int32)
-    distant = _distant_antecedents(table, window, far)
-    near = np.minimum(indices - 1, window)
-    counts = near + np.fromiter(map(len, distant), np.int32, len(distant)) + dummy
-    offsets = np.concatenate([[0], np.cumsum(counts)]).astype(np.int32)
-    anaphors = np.repeat(indices, counts)
-    rank = np.arange(len(anaphors), dtype=np.int32) - np.repeat(offsets[:-1], counts)
-    antecedents = anaphors - 1 - rank
+def united(*sets: Pairs) -> Pairs:
+    anaphors, antecedents = zip(*sets, strict=True)
+    return np.concatenate(anaphors), np.concatenate(antecedents)
+
+
+def grouped(pairs: Pairs, size: int, dummy: bool) -> tuple[Ints, Ints, Ints]:
+    """Distinct anaphors and antecedents in order, and the offset of each anaphor's arcs."""
     if dummy:
-        antecedents[offsets[1:] - 1] = 0
-    beyond = (rank >= np.repeat(near, counts)) & (rank < np.repeat(counts - dummy, counts))
-    antecedents[beyond] = [index for found in distant for index in found]
-    return anaphors, antecedents, offsets
+        pairs = united(pairs, (np.arange(1, size), np.zeros(size - 1, dtype=np.int32)))
+    keys = np.sort(pairs[0].astype(np.int64) * size + (size - 1 - pairs[1]))
+    anaphors, rest = np.divmod(keys[np.diff(keys, prepend=-1) > 0], size)
+    offsets = np.searchsorted(anaphors, np.arange(1, size + 1))
+    return anaphors.astype(np.int32), (size - 1 - rest).astype(np.int32), offsets.astype(np.int32)
+
+
+def window_pairs(table: MentionTable, window: int, far: int) -> Pairs:
+    indices = np.arange(1, len(table.heads) + 1, dtype=np.int32)
+    counts = np.minimum(indices - 1, min(window, len(indices)))
+    anaphors = np.repeat(indices, counts)
+    steps = np.arange(len(anaphors)) - np.repeat(np.cumsum(counts) - counts, counts) + 1
+    if not far:
+        return anaphors, anaphors - steps
+    distant = _distant_antecedents(table, window, far)
+    beyond = np.array([index for found in distant for index in found], dtype=np.int32)
+    owners = np.repeat(indices, np.fromiter(map(len, distant), np.int32, len(distant)))
+    return united((anaphors, anaphors - steps), (owners, beyond))
 
 
 def _distant_antecedents(table: MentionTable, window: int, far: int) -> list[list[int]]:
@@ -46,6 +57,5 @@ def _distant_antecedents(table: MentionTable, window: int, far: int) -> list[lis
         if at > window:
             for key in keys[at - window - 1]:
                 passed[key].append(at - window)
-        found = {index for key in own if key in passed for index in passed[key][-far:]}
-        distant.append(sorted(found, reverse=True) if far else [])
+        distant.append([index for key in own if key in passed for index in passed[key][-far:]])
     return distant

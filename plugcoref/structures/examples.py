@@ -60,10 +60,8 @@ def make_example(
 ) -> Example:
     if approach.extract_training_substructures:
         graph._gold = gold
-        arcs = extract(approach.extract_training_substructures, graph)
-    else:
-        arcs = extract(approach.extract_substructures, graph)
-        graph._gold = gold
+    arcs = extract(approach, graph, training=True)
+    graph._gold = gold
     own = gold[arcs.anaphors]
     coreferent = (own >= 0) & (own == gold[arcs.antecedents])
     # Where the search space holds no correct antecedent, the best that can be done is to link none.

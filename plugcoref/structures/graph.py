@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,8 @@ from ..mentions import MentionTable
 from ..mentions.attributes import ATTRIBUTES
 from ..syntax import Syntax
 from .arcs import Arcs
-from .candidates import FAR, WINDOW, candidate_arcs
+from .blocking import blocked_pairs
+from .candidates import FAR, WINDOW, Pairs, grouped, window_pairs
 from .plugins import blame
 
 if TYPE_CHECKING:
@@ -129,7 +130,7 @@ class _CortAttributes(Mapping[str, Any]):
 
 
 class MentionGraph:
-    """What `extract_substructures` is given. Graphs are made by training and prediction."""
+    """What `extract_substructures` is given. Training, prediction and `of` make graphs."""
 
     def __init__(
         self, syntax: Syntax, mentions: Sequence[Mention], features: MentionFeatures | None = None
@@ -139,7 +140,15 @@ class MentionGraph:
         self._features = features or {}
         self._table = MentionTable(syntax, mentions)
         self._gold: npt.NDArray[np.int32] | None = None
-        self._scored: tuple[Arcs, npt.NDArray[np.float64]] | None = None
+        self._scored: tuple[Arcs, npt.NDArray[np.float64]] | None = None  # as links
+        self._proposer: Callable[[], Pairs] | None = None  # the backend's own candidates
+        self._pruned: npt.NDArray[np.bool_] | None = None  # nodes that get no antecedent
+        self._backend_state: Any = None
+
+    @classmethod
+    def of(cls, document: Document, mentions: Iterable[Mention]) -> MentionGraph:
+        """A graph of any mentions, to read their attributes. Its nodes keep their order."""
+        return cls(Syntax(document), list(mentions))
 
     def __len__(self) -> int:
         """The number of nodes, the dummy included."""
@@ -159,13 +168,24 @@ class MentionGraph:
                 )
         return self._table[name]
 
-    def candidate_arcs(self, window: int = WINDOW, far: int = FAR, *, dummy: bool = True) -> Arcs:
-        """One substructure for each anaphor, with its antecedents from nearest to farthest.
+    def candidate_arcs(
+        self, window: int | None = None, far: int | None = None, *, dummy: bool = True
+    ) -> Arcs:
+        """One substructure for each anaphor: antecedents from nearest to farthest, then the dummy.
 
-        They are the `window` mentions before it, up to `far` earlier ones for each of its head,
-        string and name parts that they share, and last the dummy.
+        They are the `window` mentions before it, and up to `far` earlier ones for each of its head,
+        string and name parts. With neither given, the backend and the scope choose a bounded set.
         """
-        return Arcs(self, *candidate_arcs(self._table, window, far, dummy))
+        if min(window or 0, far or 0) < 0:
+            raise PlugcorefError("window and far must be 0 or more")
+        if window is None and far is None and self._proposer:
+            pairs = self._proposer()
+        elif window is None and far is None and self.document._member_starts:
+            pairs = blocked_pairs(self._table)
+        else:
+            reach = WINDOW if window is None else window, FAR if far is None else far
+            pairs = window_pairs(self._table, *reach)
+        return Arcs(self, *grouped(pairs, len(self), dummy))
 
     @property
     def gold_entities(self) -> npt.NDArray[np.int32]:

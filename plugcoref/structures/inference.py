@@ -23,7 +23,17 @@ from .plugins import blame, mistake
 Floats = npt.NDArray[np.float64]
 
 
-def extract(extractor: Extractor, graph: MentionGraph) -> Arcs:
+def extract(approach: Approach, graph: MentionGraph, *, training: bool = False) -> Arcs:
+    extractor = training and approach.extract_training_substructures
+    arcs = _checked_arcs(extractor or approach.extract_substructures, graph)
+    if graph._pruned is not None:
+        arcs = arcs.where(~graph._pruned[arcs.anaphors] | (arcs.antecedents == 0))
+    if approach.build_entities:
+        arcs = arcs[np.argsort(arcs.anaphors, kind="stable")].by_anaphor()
+    return arcs
+
+
+def _checked_arcs(extractor: Extractor, graph: MentionGraph) -> Arcs:
     with blame(extractor):
         result = extractor(graph)
         if not isinstance(result, Iterable):
@@ -128,18 +138,26 @@ def decode(approach: Approach, arcs: Arcs, scores: Floats) -> npt.NDArray[np.int
     return np.array(chosen, dtype=np.int64)
 
 
-def resolve(approach: Approach, arcs: Arcs, scores: Floats, *, singletons: bool) -> Annotation:
-    """Decode and cluster. `scores` has a row of labels for each arc."""
-    arcs.graph._scored = arcs, scores if approach.labels else scores[:, 0]
-    chosen = decode(approach, arcs, scores)
+def link_scores(approach: Approach, scores: Floats) -> Floats:
+    """One score an arc: that of its best linking label, less that of its best other one."""
+    links = np.array(approach._links)
+    others = 0 if links.all() else scores[:, ~links].max(axis=1)
+    return scores[:, links].max(axis=1, initial=-np.inf) - others  # type: ignore[no-any-return]
+
+
+def cluster(
+    approach: Approach, arcs: Arcs, scores: Floats, chosen: npt.NDArray[np.int64], singletons: bool
+) -> Annotation:
+    """The entities of the decoder's choices. `scores` has a row of labels for each arc."""
+    arcs.graph._scored = arcs, link_scores(approach, scores)
     rows, labels = np.divmod(chosen, scores.shape[1])
     joins = np.array(approach._links)[labels] & (arcs.antecedents[rows] > 0)
-    links, link_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
+    links, own_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
     with blame(approach.cluster):
-        groups = _groups(approach, approach.cluster(links, link_scores))
+        groups = _groups(approach, approach.cluster(links, own_scores))
     pairs = zip(links.anaphors.tolist(), links.antecedents.tolist(), strict=True)
     return annotate(
-        arcs.graph, groups, dict(zip(pairs, link_scores.tolist(), strict=True)), singletons
+        arcs.graph, groups, dict(zip(pairs, own_scores.tolist(), strict=True)), singletons
     )
 
 

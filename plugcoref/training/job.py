@@ -3,29 +3,37 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..corpus import Annotated, Mention
+from ..corpus import Annotated
+from ..corpus.joining import join_annotated
 from ..errors import PlugcorefError, warn
-from ..evaluation import Scores, score
-from ..models.base import distinct_mentions
-from ..models.graph_model import GraphModel, layers_of, syntactic_mentions
+from ..files import StrPath
+from ..models.base import Task, distinct_mentions
+from ..models.graphs import Found, graph_of, layers_of
+from ..models.grouping import groups_of
 from ..progress import Progress
 from ..structures.approach import Approach
+from ..structures.entities import EntityScorer
 from ..structures.examples import Example, gold_entities, make_example
 from ..structures.graph import MentionGraph
-from ..syntax import Syntax
+
+if TYPE_CHECKING:
+    from ..anaphoricity.marking import Marker
 
 
 @dataclass(kw_only=True)
 class Job:
     config: dict[str, Any]
     approach: Approach
-    documents: Iterable[Annotated]
-    dev: Sequence[Annotated]
+    corpora: Mapping[str, Iterable[Annotated]]
+    dev: Mapping[str, Sequence[Annotated]]
     progress: Progress
+    local: Mapping[str, Any] = field(default_factory=dict)  # settings that the model leaves out
+    checkpoint: StrPath | None = None
+    marker: Marker | None = None
     tally: Counter[str] = field(default_factory=Counter)
     layers: Counter[str] = field(default_factory=Counter)
 
@@ -35,22 +43,43 @@ class Job:
             self.config[name] = value
         return self.config[name]
 
-    def graph(self, gold: Annotated) -> MentionGraph:
-        syntax = Syntax(gold.document)
-        mentions: Sequence[Mention]
-        if self.config["mentions"] == "gold":
-            mentions = distinct_mentions(gold.document, gold.annotation.mentions)
-        else:
-            mentions = syntactic_mentions(syntax)
-        return MentionGraph(syntax, mentions, self.approach.mention_features)
+    def in_memory(self) -> dict[str, list[Annotated]]:
+        """The corpora, for a backend that goes through them more than once."""
+        self.corpora = corpora = {name: list(corpus) for name, corpus in self.corpora.items()}
+        return corpora
 
-    def example(self, gold: Annotated, graph: MentionGraph) -> Example:
-        self.tally["documents"] += 1
-        self.layers.update(layers_of(gold.document))
-        entities = gold_entities(graph.document, graph._mentions, gold, self.tally)
-        return make_example(self.approach, graph, entities, self.tally)
+    def groups(self, documents: Iterable[Annotated]) -> Iterator[list[Annotated]]:
+        """The documents that share a graph."""
+        scope, subtopics = self.config["scope"], self.config.get("subtopics")
+        if scope == "document":
+            return ([gold] for gold in documents)
+        listed = list(documents)
+        groups = groups_of([gold.document for gold in listed], scope, subtopics)
+        return ([listed[at] for at in members] for members in groups)
 
-    def summarise(self) -> None:
+    def task(self, gold: Annotated) -> Task:
+        document, annotation = gold
+        given = self.config["mentions"] == "gold"
+        return Task(document, distinct_mentions(document, annotation.mentions) if given else None)
+
+    def graph(self, group: Sequence[Annotated], found: Sequence[Found]) -> MentionGraph:
+        return graph_of(found, self.approach, self.marker and self.marker.held_out(group[0]))
+
+    def example(
+        self, group: Sequence[Annotated], graph: MentionGraph, *, counted: bool = True
+    ) -> Example:
+        tally = self.tally if counted else Counter[str]()
+        tally["documents"] += len(group)
+        if counted:
+            self.layers.update(layer for gold in group for layer in layers_of(gold.document))
+        entities = gold_entities(graph.document, graph._mentions, join_annotated(group), tally)
+        return make_example(self.approach, graph, entities, tally)
+
+    def entity_scorer(self) -> EntityScorer | None:
+        templates = self.config.get("entity_templates")
+        return None if templates is None else EntityScorer(self.approach, templates)
+
+    def summarise(self, *, quiet: bool = False) -> None:
         """Call when all examples are made. Refuses data that nothing can be learnt from."""
         tally = self.tally
         if not tally["documents"]:
@@ -58,30 +87,26 @@ class Job:
         if not tally["coreferent mentions"]:
             raise PlugcorefError("the training documents have no coreference to learn from")
         if not tally["learnable substructures"]:
-            raise PlugcorefError(
-                "the approach makes no substructure with an arc that agrees with gold"
-            )
+            cause = "the approach makes no substructure with an arc that agrees with gold"
+            raise PlugcorefError(cause)
+        self.default("singletons", has_singletons(tally["singletons"], tally["gold entities"]))
         self.config |= {
-            "singletons": 10 * tally["singletons"] > tally["gold entities"],
             "layers": sorted(name for name, n in self.layers.items() if n == tally["documents"]),
             "training_data": dict(tally),
         }
+        if quiet:
+            return
         found = 100 * tally["coreferent mentions found"] / tally["coreferent mentions"]
         self.progress.say(
-            f"{tally['documents']:,} documents, {tally['mentions']:,} mentions ({found:.1f}% of the "
-            f"coreferent gold ones), {tally['arcs']:,} arcs in {tally['substructures']:,} "
+            f"{tally['documents']:,} documents, {tally['mentions']:,} mentions ({found:.1f}% of "
+            f"the coreferent gold ones), {tally['arcs']:,} arcs in {tally['substructures']:,} "
             f"substructures; {tally['anaphors out of reach']:,} anaphors have no correct "
             "antecedent among their arcs"
         )
         if skipped := tally["substructures"] - tally["learnable substructures"]:
             warn(f"{skipped:,} substructures have no arc that agrees with gold, and are skipped")
 
-    def score_dev(self, model: GraphModel, graphs: Sequence[MentionGraph]) -> Scores:
-        singletons = self.config["singletons"]
-        response = [Annotated(g.document, model._resolve_graph(g, singletons)) for g in graphs]
-        return score(self.dev, response)
 
-    def dev_line(self, scores: Scores) -> str:
-        gold = ", GOLD mentions" if self.config["mentions"] == "gold" else ""
-        parts = ", ".join(f"{name} {scores[name].f1:.2f}" for name in ("muc", "bcub", "ceafe"))
-        return f"dev CoNLL F1 {scores.conll:.2f} ({parts}; {scores.protocol}{gold})"
+def has_singletons(singletons: int, entities: int) -> bool:
+    """Whether a corpus marks singletons as a rule, and not by accident."""
+    return 10 * singletons > entities

@@ -1,0 +1,79 @@
+"""Attributes for comparing mentions of different documents, where order and distance say nothing."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from .attributes import MentionTable, attribute
+
+_CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM"))
+_ENDINGS = ("ations", "ation", "ings", "ing", "ions", "ion", "ments", "ment", "ed", "es", "s", "e")
+
+
+@lru_cache(maxsize=1 << 16)
+def _stem(word: str) -> str:
+    ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) > 2), "")
+    stem = word.removesuffix(ending)
+    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+
+
+@attribute
+def stem(table: MentionTable) -> list[str]:
+    """The head's lemma without common English endings, so that "attacked" is like "attacks"."""
+    return list(map(_stem, table["lemma"]))
+
+
+@attribute
+def trigrams(table: MentionTable) -> list[frozenset[str]]:
+    padded = {text: f" {text[:60]} " for text in set(table["string"])}
+    bags = {t: frozenset(p[at : at + 3] for at in range(len(p) - 2)) for t, p in padded.items()}
+    return [bags[text] for text in table["string"]]
+
+
+@attribute
+def source(table: MentionTable) -> list[int]:
+    """The number of the mention's document in the graph, from 0."""
+    starts = table.document._member_starts or (0,)
+    return [bisect_right(starts, first) - 1 for first in table.firsts]
+
+
+def _bag(table: MentionTable, start: int, end: int, tags: frozenset[str]) -> frozenset[str]:
+    lemmas, upos = table.syntax.lemmas, table.syntax.upos
+    return frozenset(_stem(lemmas[at]) for at in range(start, end) if upos[at] in tags)
+
+
+def _bags(
+    table: MentionTable, starts: Sequence[int], owner: str, tags: frozenset[str] = _CONTENT
+) -> list[frozenset[str]]:
+    bags = [_bag(table, *bounds, tags) for bounds in pairwise([*starts, len(table.document)])]
+    return [bags[at] for at in table[owner]]
+
+
+@attribute
+def document_words(table: MentionTable) -> list[frozenset[str]]:
+    return _bags(table, table.document._member_starts or (0,), "source")
+
+
+@attribute
+def document_names(table: MentionTable) -> list[frozenset[str]]:
+    starts = table.document._member_starts or (0,)
+    return _bags(table, starts, "source", frozenset(("PROPN", "NUM")))
+
+
+@attribute
+def sentence_words(table: MentionTable) -> list[frozenset[str]]:
+    return _bags(table, table.document.sentence_starts, "sentence")
+
+
+@attribute
+def nearby_words(table: MentionTable) -> list[frozenset[str]]:
+    """The content words up to five before and after the mention, in its sentence."""
+    bounds = [*table.document.sentence_starts, len(table.document)]
+    return [
+        _bag(table, max(first - 5, bounds[at]), first, _CONTENT)
+        | _bag(table, last + 1, min(last + 6, bounds[at + 1]), _CONTENT)
+        for first, last, at in zip(table.firsts, table.lasts, table["sentence"], strict=True)
+    ]

@@ -1,0 +1,80 @@
+"""From documents to a mention graph, the same way in training and in prediction."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple, Protocol
+
+from ..corpus import Document, Mention
+from ..corpus.joining import join_documents, shifted
+from ..mentions import detect_mentions
+from ..structures.approach import Approach
+from ..structures.graph import MentionGraph
+from ..syntax import Syntax
+from .archive import Arrays
+from .base import Task
+
+LAYERS = {
+    "parse": "constituency trees",
+    "deprels": "dependency trees",
+    "names": "name tags",
+    "feats": "morphological features",
+}
+
+
+class Found(NamedTuple):
+    """Mentions in text order, in a document that may have gained empty nodes for its zeros."""
+
+    syntax: Syntax
+    mentions: Sequence[Mention]
+    vectors: Any = None
+    whole: Document | None = None  # where `syntax` is of a copy with fewer layers
+
+    @property
+    def document(self) -> Document:
+        return self.syntax.document if self.whole is None else self.whole
+
+
+class Finder(Protocol):
+    def find(self, task: Task, scheme: str | None) -> Found: ...
+
+    def arrays(self) -> Arrays: ...
+
+
+class SyntaxFinder:
+    def find(self, task: Task, scheme: str | None = None) -> Found:
+        syntax = Syntax(task.document)
+        return Found(syntax, syntactic_mentions(syntax) if task.mentions is None else task.mentions)
+
+    def arrays(self) -> Arrays:
+        return {}
+
+
+def layers_of(document: Document) -> list[str]:
+    return [layer for layer in LAYERS if getattr(document, layer) is not None]
+
+
+def syntactic_mentions(syntax: Syntax) -> list[Mention]:
+    if not syntax.has_tree and len(syntax.document) > 1:
+        raise syntax.document._error(
+            "it has no dependency or constituency trees to find mentions in. Parse it (-parser, "
+            "for raw text), use its own mentions (-mentions gold), or train with -mentions learned"
+        )
+    return detect_mentions(syntax)
+
+
+def graph_of(
+    found: Sequence[Found], approach: Approach, mark: Callable[[MentionGraph], None] | None = None
+) -> MentionGraph:
+    """`mark` is an anaphoricity detector's."""
+    syntax, mentions = found[0][:2]
+    if len(found) > 1:
+        documents = [own.syntax.document for own in found]
+        starts = accumulate(map(len, documents), initial=0)
+        mentions = [shifted(m, at) for own, at in zip(found, starts, strict=False) for m in own[1]]
+        syntax = Syntax(join_documents(documents))
+    graph = MentionGraph(syntax, mentions, approach.mention_features)
+    if mark:
+        mark(graph)
+    return graph

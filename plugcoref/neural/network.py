@@ -1,0 +1,100 @@
+"""The encoder and the modules on top of it, as a model file describes and stores them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..corpus import Document, Mention
+from ..corpus.editing import without_syntax
+from ..models.archive import Arrays
+from .detector import Detector
+from .encoder import Encoder, surface_words
+from .layers import indices, to_arrays
+from .ranker import Ranker, span_means
+from .reader import Reader
+from .tags import Tag
+from .words import Words
+
+WIDTH = 320
+_MENTIONS_AT_ONCE = 2048
+
+
+class Reading(NamedTuple):
+    vectors: Tensor  # the encoder's
+    states: Tensor
+
+
+class SpanVectors(NamedTuple):
+    learned: Tensor
+    plain: Tensor  # unit vectors of each head and whole span, straight from the encoder
+
+
+class Network(nn.Module):
+    def __init__(self, config: Mapping[str, Any], encoder_name: str | None = None) -> None:
+        super().__init__()
+        self.config = dict(config)
+        self.encoder = Encoder(encoder_name or config["encoder"], config.get("encoder_layers"))
+        self.config["encoder_layers"] = self.encoder.layers
+        width = config["width"]
+        self.reader = Reader(self.encoder.width, width, len(config["schemes"]))
+        self.detector = self.ranker = None
+        if config["tags"]:
+            tags = [Tag(*tag) for tag in config["tags"]]
+            self.detector = Detector(2 * width, tags, config["zeros"])
+        if config["labels"]:
+            self.ranker = Ranker(width, config["outcomes"], config["labels"])
+        self.tuned = nn.ParameterDict()
+        if (depth := config["finetune"]) is not None:
+            for name, weight in self.encoder.unfreeze(None if depth == "all" else depth).items():
+                self.tuned[name.replace(".", "/")] = weight
+
+    def place(self, device: torch.device) -> None:
+        self.encoder.device = device
+        if self.tuned:
+            self.encoder.model.to(device)
+        self.to(device)
+
+    def words(self, document: Document) -> Words:
+        return Words(document if self.config["syntax"] else without_syntax(document))
+
+    def vectors(self, document: Document, *, store: bool) -> Tensor:
+        words = surface_words(document)
+        if self.tuned:
+            return self.encoder.encode(words, torch.float32 if self.training else torch.float16)
+        return torch.from_numpy(self.encoder.frozen(words, store=store))
+
+    def read(self, words: Words, scheme: str | None, *, store: bool = False) -> Reading:
+        vectors = self.vectors(words.document, store=store)
+        schemes = self.config["schemes"]
+        number = schemes.index(scheme) + 1 if scheme in schemes else 0
+        features = indices(words.features, self.reader.mean)
+        return Reading(vectors, self.reader(vectors, features, number))
+
+    def span_vectors(
+        self, words: Words, reading: Reading, mentions: Sequence[Mention]
+    ) -> SpanVectors:
+        assert self.ranker
+        states, size = reading.states, self.encoder.config.hidden_size
+        rows = indices(np.array([words.span(m) for m in mentions]).reshape(-1, 3), states)
+        is_zero = indices([m.head in words.document.empty_nodes for m in mentions], states).bool()
+        learned, plain = [], []
+        for spans, zero in zip(*(t.split(_MENTIONS_AT_ONCE) for t in (rows, is_zero)), strict=True):
+            learned.append(self.ranker.spans(states, spans, zero))
+            start, end = (int(spans.min()), int(spans.max()) + 1) if len(spans) else (0, 0)
+            middle = slice(size, 2 * size) if self.encoder.width > size else slice(None)
+            own = self.reader.standardised(reading.vectors[start:end].detach(), middle)
+            first, last, head = (spans - start).T
+            both = torch.stack([own[head], span_means(own, first, last)], dim=1)
+            plain.append(nn.functional.normalize(both, dim=2).half())
+        return SpanVectors(torch.cat(learned), torch.cat(plain))
+
+    def arrays(self) -> Arrays:
+        """Our own weights need no more than half precision; the encoder's small changes do."""
+        exact = ("tuned.", "reader.mean", "reader.deviation")
+        weights = self.state_dict()
+        return to_arrays({n: w if n.startswith(exact) else w.half() for n, w in weights.items()})

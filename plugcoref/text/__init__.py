@@ -1,0 +1,1 @@
+"""Raw text: into documents, and out again with its pronouns replaced."""
