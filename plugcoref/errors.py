@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Mapping
 
 
 class PlugcorefError(Exception):
     """A mistake in a file, flag, plugin or model. The message says what to do."""
+
+    _stops_run = False  # whether every other document would fail as well
 
     def __init__(self, cause: str, path: str | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
@@ -34,3 +37,7 @@ def quote(text: object, limit: int = 40) -> str:
     """A user's text, short and printable enough for a one-line message."""
     text = str(text)
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)

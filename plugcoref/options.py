@@ -19,6 +19,7 @@ class RunOptions(TypedDict, total=False):
 
     scope: str | None
     subtopics: str | None
+    scheme: str | None
     device: str | None
     parser: str | None
     language: str | None
@@ -77,6 +78,7 @@ OPTIONS = {
     "random_seed": Option(int, "pnl", "the same seed gives the same model (default: 23)"),
     "scope": Option(("document", "topic", "corpus"), "pn", "which documents share one graph"),
     "subtopics": Option(("none", "gold", "predicted"), "pn", "split each such group further"),
+    "scheme": _name("n", "NAME", "the training corpus whose annotation predictions imitate"),
     "anaphoricity": _name("pn", "MODEL", "a detector whose score becomes a feature"),
     "prune": Option(float, "pn", "instead, link no mention that it gives a lower probability"),
     "encoder": _name("pnl", "NAME", "a Hugging Face model or folder, or an endpoint's model"),
@@ -117,7 +119,7 @@ def checked(given: Mapping[str, Any], allowed: tuple[str, ...], backend: str) ->
         if value is None:
             continue
         kind, backends, _, least, _ = OPTIONS[name]
-        if backend[0] not in backends and backend in BACKENDS:
+        if backend in BACKENDS and backend[0] not in backends:
             raise PlugcorefError(f"{name} does not apply to the {backend} backend")
         if isinstance(kind, tuple):
             if value not in kind:

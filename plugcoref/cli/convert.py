@@ -1,21 +1,57 @@
-"""Convert between CoNLL-2012, CoNLL-U and JSON Lines, and count what the target cannot hold."""
+"""Convert between formats, and count what the target cannot hold.
+
+Reads CoNLL-2012, CoNLL-U, JSON Lines, ECB+ and, with -skeleton, tagged text. Writes the first three,
+tagged text (crac, xml), a page (html), and examples for fine-tuning a language model (chat).
+"""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
+from ..errors import PlugcorefError
+from ..options import add_options, checked
+
+_PROMPT_OPTIONS = ("spans", "tags", "sentences", "context", "tracker", "prompt")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("source", metavar="IN", help="a file or folder")
-    add("target", metavar="OUT", help="ends in .conll, .conllu or .jsonl, and perhaps .gz")
-    add("-to", choices=["conll", "conllu", "jsonl"], help="the format, whatever OUT is called")
+    add("target", metavar="OUT", help="ends in .conll, .conllu, .jsonl or .html, and perhaps .gz")
+    formats = ["conll", "conllu", "jsonl", "html", "crac", "xml", "chat"]
+    add("-to", choices=formats, help="the format, whatever OUT is called")
+    add("-skeleton", metavar="FILE", help="the documents that IN is the tagged text of")
+    add("-split", choices=["train", "dev", "test", "all"], help="of ECB+ (default: all)")
+    add("-kind", choices=["events", "entities", "all"], help="of ECB+ (default: all)")
+    add_options(parser, _PROMPT_OPTIONS)
 
 
 def run(args: Namespace) -> None:
-    from ..errors import PlugcorefError
+    from ..files import check_not_input
     from ..formats import format_of, read, write
+    from ..formats.ecbplus import is_ecbplus, read_ecbplus
+    from ..formats.tagged_documents import read_tagged, write_tagged
 
     if not (args.to or format_of(args.target)):
         raise PlugcorefError("end the name in .conll, .conllu or .jsonl, or give -to", args.target)
-    write(args.target, read(args.source), format=args.to)
+    options = checked({name: getattr(args, name) for name in _PROMPT_OPTIONS}, _PROMPT_OPTIONS, "")
+    tagged = args.to in ("crac", "xml")
+    if args.to != "chat" and (idle := options.keys() - ({"spans"} if tagged else set())):
+        raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
+    check_not_input(args.target, filter(None, [args.source, args.skeleton]))
+    if args.skeleton:
+        documents = read_tagged(args.source, read(args.skeleton))
+    elif is_ecbplus(args.source):
+        documents = read_ecbplus(args.source, split=args.split or "all", kind=args.kind or "all")
+    elif args.split or args.kind:
+        raise PlugcorefError("-split and -kind are for ECB+, which this is not", args.source)
+    else:
+        documents = read(args.source)
+    if tagged:
+        write_tagged(args.target, documents, args.to, args.spans == "heads")
+    elif args.to == "chat":
+        from ..llm.prompts import write_examples
+
+        write_examples(args.target, documents, options)
+    else:
+        write(args.target, documents, format=args.to)

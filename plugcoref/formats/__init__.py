@@ -10,7 +10,7 @@ from itertools import chain, repeat
 from pathlib import Path
 
 from ..corpus import Annotated
-from ..errors import PlugcorefError, quote, warn
+from ..errors import PlugcorefError, counted, quote, warn
 from ..files import StrPath, read_lines, write_text
 from . import conll_reader, conllu_reader, jsonl
 from .conll_writer import ConllWriter
@@ -137,6 +137,5 @@ def write(
                 losses = writer.losses
             stream.write(writer.render(annotated))
     if losses := +losses:
-        counts = "; ".join(f"{count:,} {what}" for what, count in losses.items())
-        warn(f"{path}: {format} cannot hold {counts}")
+        warn(f"{path}: {format} cannot hold {counted(losses)}")
     return dict(losses)

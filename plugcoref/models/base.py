@@ -92,12 +92,20 @@ class Model:
     def save(self, path: StrPath) -> None:
         write_archive(path, self._config, self._arrays())
 
+    @property
+    def _threads(self) -> int:
+        """How many documents it can work on at once."""
+        return 1
+
+    def _ready(self) -> None:
+        """Load now what would be loaded with the first document, and fail if it cannot be."""
+
     def _setting(self, name: str, default: Any = None) -> Any:
         value = self._local.get(name, self._config.get(name))
         return default if value is None else value
 
     def _request(self, singletons: bool | None, scheme: str | None, k_best: int) -> Request:
-        schemes = self._config.get("schemes", {})
+        schemes, scheme = self._config.get("schemes", {}), scheme or self._setting("scheme")
         if scheme is not None and scheme not in schemes:
             known = f"choose from {', '.join(schemes)}" if schemes else "it has only one"
             raise PlugcorefError(f"the model has no scheme {scheme!r}; {known}")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from .crf import Crf
 from .layers import indices, segment_logsumexp
-from .tags import Span, Tag, to_spans
+from .tags import Tag, to_spans
 from .targets import Targets
 
 _HEAD_WIDTH = 64
@@ -66,7 +66,7 @@ class Detector(nn.Module):
         self, states: Tensor, bounds: Sequence[int], bonus: float
     ) -> list[tuple[int, int, int]]:
         """First word, last word and head."""
-        spans: list[Span] = to_spans(self.crf.decode(self.crf.emissions(states), bounds, bonus))
+        spans = to_spans(self.crf.decode(self.crf.emissions(states), bounds, bonus))
         if not spans:
             return []
         scores, _, offsets = self._head_scores(states, spans)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-Span = tuple[int, int]
+from ..corpus.spans import Span, nested
 
 
 class Tag(NamedTuple):
@@ -16,18 +16,6 @@ class Tag(NamedTuple):
     @property
     def depth_after(self) -> int:
         return self.depth + self.opens - self.closes
-
-
-def nested(spans: Iterable[Span]) -> list[Span]:
-    """The distinct spans in text order, without those that cross an earlier one."""
-    kept, ends = [], list[int]()
-    for first, last in sorted(set(spans), key=lambda span: (span[0], -span[1])):
-        while ends and ends[-1] < first:
-            ends.pop()
-        if not ends or last <= ends[-1]:
-            kept.append((first, last))
-            ends.append(last)
-    return kept
 
 
 def to_tags(spans: Iterable[Span], length: int) -> list[Tag]:

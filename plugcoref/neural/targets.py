@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections import Counter
 from typing import NamedTuple
 
 from ..corpus import Annotation
+from ..corpus.spans import core_words, nested
 from ..syntax.view import empty_node_governors
-from .tags import Tag, nested, to_tags
+from .tags import Tag, to_tags
 from .words import Words
 
 
@@ -31,14 +31,8 @@ def targets_of(words: Words, annotation: Annotation, tally: Counter[str]) -> Tar
                 zeros.setdefault(words.positions[own[0][0]], []).append(own[0][1])
             continue
         at = words.positions[head]
-        inside = {words.positions[n] for n in mention.nodes if n not in document.empty_nodes}
-        sentence = bisect_right(words.bounds, at)
-        first = last = at
-        while first - 1 in inside and first > words.bounds[sentence - 1]:
-            first -= 1
-        while last + 1 in inside and last + 1 < words.bounds[sentence]:
-            last += 1
-        tally["cut to the stretch around their head"] += last - first + 1 < len(inside)
+        first, last, cut = core_words(document, words.positions, mention, head)
+        tally["cut to the stretch around their head"] += cut
         heads[first, last] = min(at, heads.get((first, last), at))
     spans = nested(heads)
     tally["left out for crossing another"] += len(heads) - len(spans)

@@ -11,7 +11,7 @@ from ..corpus import Annotated
 from ..corpus.editing import without_empty_nodes
 from ..corpus.joining import split_annotation
 from ..evaluation import Scores, score
-from ..models.base import Task
+from ..models.base import Request, Task
 from ..models.graph_model import GraphModel
 from ..models.graphs import Found
 from ..structures.arcs import Arcs
@@ -25,6 +25,10 @@ class _Scored(NamedTuple):
     found: Sequence[Found]
     arcs: Arcs
     scores: Floats
+
+
+def _request(model: GraphModel, corpus: str) -> Request:
+    return model._request(None, corpus if corpus in model._config.get("schemes", ()) else None, 0)
 
 
 class Dev:
@@ -47,15 +51,13 @@ class Dev:
         return self._job.task(gold)
 
     def _scored(self, model: GraphModel, name: str) -> Iterator[_Scored]:
-        scheme = name if name in model._config.get("schemes", ()) else None
+        scheme = _request(model, name).scheme
         if not (self._fixed and name in self._found):
             self._found[name] = [[model._find(t, scheme) for t in g] for g in self._tasks[name]]
         return (_Scored(found, *model._scored(found)) for found in self._found[name])
 
     def _scores(self, model: GraphModel, name: str, scored: Sequence[_Scored]) -> Scores:
-        request, response = model._request(None, None, 0), list[Annotated]()
-        if name in model._config.get("schemes", ()):
-            request = model._request(None, name, 0)
+        request, response = _request(model, name), list[Annotated]()
         across = model._config["scope"] != "document"
         for number, (found, arcs, scores) in enumerate(scored):
             annotation = model._decided(arcs, scores, request)

@@ -16,7 +16,7 @@ from .. import decoders
 from ..corpus import Annotated
 from ..corpus.editing import without_empty_nodes, without_syntax
 from ..corpus.joining import join_annotated
-from ..errors import PlugcorefError
+from ..errors import PlugcorefError, counted
 from ..models.archive import read_archive, section
 from ..models.base import Task, distinct_mentions
 from ..models.graph_model import GraphModel
@@ -56,6 +56,8 @@ def train_neural(job: Job) -> GraphModel:
         config["schemes"] = {
             name: {"singletons": _singletons(own)} for name, own in corpora.items()
         }
+    if "scheme" in config and config["scheme"] not in config.get("schemes", ()):
+        raise PlugcorefError(f"scheme must name one of several corpora: {', '.join(corpora)}")
     outcomes = outcome_offsets(program_of(approach, config["templates"]))[-1]
     learner = _learner(job, corpora, {"outcomes": outcomes, "labels": len(approach._links)})
     network, dev = learner.network, Dev(job, fixed=False)
@@ -132,8 +134,7 @@ def _items(job: Job) -> Corpora:
     if not any(corpora.values()):
         raise PlugcorefError("the training input has no documents")
     if source == "learned" and (changes := +tally):
-        counts = "; ".join(f"{count:,} {what}" for what, count in changes.items())
-        job.progress.say(f"Gold mentions that the detector's tags cannot spell: {counts}")
+        job.progress.say(f"Gold mentions that the detector's tags cannot spell: {counted(changes)}")
     return {name: groups for name, groups in corpora.items() if groups}
 
 

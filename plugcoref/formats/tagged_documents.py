@@ -1,0 +1,168 @@
+"""Between annotations and tagged text, whose words may have drifted from the document's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import NamedTuple
+
+from ..corpus import Annotated, Annotation, Document, Mention
+from ..corpus.editing import with_zeros, word_nodes
+from ..corpus.spans import core_words, nested
+from ..errors import PlugcorefError, counted, warn
+from ..files import StrPath, read_lines, write_text
+from ..syntax import Syntax
+from .flat import word_positions
+from .tagged import Span, Tagged, Token, parse, render, style_of
+from .udapi_heads import with_tree_heads
+
+
+class Mark(NamedTuple):
+    """A mention over word positions. The `zero`th zero of a governor has that word as both ends."""
+
+    first: int
+    last: int
+    zero: int
+    entity: int
+
+
+def words_of(document: Document) -> list[str]:
+    return [document.words[node] for node in word_nodes(document)]
+
+
+def marks_of(annotated: Annotated, heads_only: bool, losses: Counter[str]) -> list[Mark]:
+    document, annotation = annotated
+    syntax, positions = Syntax(document), word_positions(document)
+    entities: dict[tuple[int, int], int] = {}
+    zeros: dict[int, list[int]] = {}
+    for number, entity in enumerate(annotation.entities, 1):
+        for mention in entity.mentions:
+            head = syntax.head_of(mention.nodes) if mention.head is None else mention.head
+            if head in document.empty_nodes and syntax.heads[head] < 0:
+                losses["zero mentions with no governor (left out)"] += 1
+            elif head in document.empty_nodes:
+                zeros.setdefault(positions[syntax.heads[head]], []).append(number)
+            else:
+                first, last, cut = core_words(document, positions, mention, head)
+                span = (positions[head],) * 2 if heads_only else (first, last)
+                losses["mentions with gaps (cut to the part with the head)"] += cut > heads_only
+                losses["mentions with the same words as another (left out)"] += span in entities
+                entities.setdefault(span, number)
+    spans = nested(entities)
+    losses["mentions that cross another (left out)"] += len(entities) - len(spans)
+    marks = [Mark(*span, 0, entities[span]) for span in spans]
+    return marks + [Mark(at, at, k, e) for at, own in zeros.items() for k, e in enumerate(own, 1)]
+
+
+def excerpt(words: Sequence[str], marks: Iterable[Mark], start: int, end: int) -> Tagged:
+    """The words from `start` to `end`, with the marks that lie within them, in text order."""
+    inside = [mark for mark in marks if start <= mark.first and mark.last < end]
+    zeros = Counter(mark.first for mark in inside if mark.zero)
+    tokens: list[Token] = []
+    places = {}
+    for at in range(start, end):
+        places[at] = len(tokens)
+        tokens += [words[at], *[None] * zeros[at]]
+    spans = [Span(places[a] + zero, places[b] + zero, entity) for a, b, zero, entity in inside]
+    return Tagged(tokens, sorted(spans, key=lambda span: (span.first, -span.last)))
+
+
+def aligned_marks(tagged: Tagged, words: Sequence[str], repairs: Counter[str]) -> list[Mark]:
+    """The spans as marks over `words`, however the tagged words differ from those."""
+    written = [at for at, token in enumerate(tagged.tokens) if token is not None]
+    forms = [tagged.tokens[at] for at in written]
+    sources = dict(zip(written, range(len(words)), strict=False))
+    if forms != list(words):
+        sources = {}
+        matcher = SequenceMatcher(None, forms, list[Token](words), autojunk=len(words) > 5000)
+        for kind, a, a_end, b, b_end in matcher.get_opcodes():
+            if a_end - a == b_end - b:
+                sources.update(zip(written[a:a_end], range(b, b_end), strict=True))
+                repairs["changed words"] += (kind != "equal") * (a_end - a)
+            else:
+                repairs["invented or repeated words"] += a_end - a
+                repairs["dropped words"] += b_end - b
+    entities: dict[tuple[int, int], int] = {}
+    zeros: dict[int, dict[int, int]] = {}
+    for first, last, entity in tagged.spans:
+        covered = [sources[at] for at in range(first, last + 1) if at in sources]
+        governor = first
+        while governor >= 0 and tagged.tokens[governor] is None:
+            governor -= 1
+        if covered:
+            repairs["repeated mentions"] += (covered[0], covered[-1]) in entities
+            entities.setdefault((covered[0], covered[-1]), entity)
+        elif governor != first and governor in sources:
+            repairs["repeated mentions"] += first in zeros.get(sources[governor], ())
+            zeros.setdefault(sources[governor], {}).setdefault(first, entity)
+        else:
+            repairs["mentions of words that the text lacks"] += 1
+    spans = nested(entities)
+    repairs["mentions that cross another"] += len(entities) - len(spans)
+    return [Mark(*span, 0, entities[span]) for span in spans] + [
+        Mark(at, at, k, own[token])
+        for at, own in zeros.items()
+        for k, token in enumerate(sorted(own), 1)
+    ]
+
+
+def annotate(document: Document, marks: Sequence[Mark]) -> Annotated:
+    """A zero takes an empty node that its governor has, or else gets a new one."""
+    heads, nodes = Syntax(document).heads, word_nodes(document)
+    have = Counter(heads[node] for node in document.empty_nodes)
+    lacking = [nodes[m.first] for m in marks if m.zero > have[nodes[m.first]]]
+    document = with_zeros(document, ((governor, "dep") for governor in lacking))[0]
+    syntax, nodes = Syntax(document), word_nodes(document)
+    empty: dict[int, list[int]] = {}
+    # Pronouns first: the others stand for elided verbs and the like.
+    for node in sorted(document.empty_nodes, key=lambda node: syntax.upos[node] != "PRON"):
+        empty.setdefault(syntax.heads[node], []).append(node)
+    clusters: dict[int, dict[Mention, None]] = {}
+    for first, last, zero, entity in sorted(marks):
+        mention = Mention.span(nodes[first], nodes[last])
+        if zero:
+            node = empty[nodes[first]][zero - 1]
+            mention = Mention((node,), node)
+        clusters.setdefault(entity, {})[mention] = None
+    entities = with_tree_heads(document, Annotation.from_clusters(clusters.values()).entities)
+    return Annotated(document, Annotation(entities))
+
+
+def write_tagged(path: StrPath, documents: Iterable[Annotated], style: str, heads: bool) -> None:
+    """One document a line, with its entities numbered in the order in which they open."""
+    losses = Counter[str]()
+    with write_text(path) as stream:
+        for annotated in documents:
+            words = words_of(annotated.document)
+            tokens, spans = excerpt(words, marks_of(annotated, heads, losses), 0, len(words))
+            numbers: dict[int, int] = {}
+            spans = [
+                s._replace(entity=numbers.setdefault(s.entity, len(numbers) + 1)) for s in spans
+            ]
+            stream.write(render(Tagged(tokens, spans), style) + "\n")
+    if losses := +losses:
+        warn(f"{path}: tagged text cannot hold {counted(losses)}")
+
+
+def read_tagged(path: StrPath, skeleton: Iterable[Annotated]) -> Iterator[Annotated]:
+    """The skeleton's documents, with the entities of the tagged lines in place of their own."""
+    lines = [(number, line) for number, line in enumerate(read_lines(path), 1) if line.strip()]
+    style = style_of("\n".join(line for _, line in lines))
+    waiting, repairs = iter(lines), Counter[str]()
+    for document, _ in skeleton:
+        marks, words = [], words_of(document)
+        if words:
+            number, line = next(waiting, (0, ""))
+            if not number:
+                raise PlugcorefError(f"there is no line for document {document.id!r}", str(path))
+            dropped = repairs["dropped words"]
+            marks = aligned_marks(parse(line, style, repairs), words, repairs)
+            if repairs["dropped words"] - dropped > 0.9 * len(words) > 20:
+                warn(f"{path}, line {number}: this hardly is the text of {document.id!r}")
+        yield annotate(document, marks)
+    for number, _ in islice(waiting, 1):
+        raise PlugcorefError("the skeleton has no document for this line", str(path), number)
+    if repairs := +repairs:
+        warn(f"{path}: repaired {counted(repairs)}")
