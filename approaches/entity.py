@@ -3,17 +3,10 @@
 from plugcoref import Arcs, Entities, MentionGraph
 
 entity_templates = """
-    size ana.{type, fine_type}
-    size ana.type is_last ante.type
-    ana.type agree(number) agree(gender) agree(semantic_class)
-    ana.fine_type {agree(number), agree(gender), agree(key), agree(participant), agree(person)}
-    ana.fine_type {first.fine_type, last.fine_type, sequence(type), first.semantic_class}
-    ana.type agree(key) {agree(string), first.type, size}
-    ana.type agree(key) gap(sentence)
-    ana.type last.function gap(sentence)
-    ana.type gap(position) size
-    ana.person agree(speaker) agree(key)
-    ana.type agree(clause) agree(parent) ana.function
+    ana.type {size, support, gap(sentence), agree(key) agree(core)}
+    ana.fine_type agree({number, gender, semantic_class, participant, key})
+    ana.fine_type {first.type, sequence(type)}
+    ana.type last.function is_last
 """
 
 

@@ -8,3 +8,5 @@ def extract_substructures(doc: MentionGraph) -> Arcs:
 
 
 decode = decoders.best_tree
+
+perceptron_defaults = {"n_iter": 12, "cost_scaling": 60}  # there are few updates, each a large one

@@ -38,6 +38,7 @@ class TrainOptions(RunOptions, total=False):
     singletons: str | None
     n_iter: int | None
     cost_scaling: float | None
+    dropout: float | None
     random_seed: int | None
     anaphoricity: str | PathLike[str] | None
     prune: float | None
@@ -75,6 +76,7 @@ OPTIONS = {
     "singletons": Option(("keep", "drop"), "pnl", "write unlinked mentions (default: as the data)"),
     "n_iter": Option(int, "pnl", "epochs"),
     "cost_scaling": Option(float, "pn", "the factor on costs in training"),
+    "dropout": Option(float, "p", "the share of templates that sit out each step of training"),
     "random_seed": Option(int, "pnl", "the same seed gives the same model (default: 23)"),
     "scope": Option(("document", "topic", "corpus"), "pn", "which documents share one graph"),
     "subtopics": Option(("none", "gold", "predicted"), "pn", "split each such group further"),
@@ -138,7 +140,7 @@ def checked(given: Mapping[str, Any], allowed: tuple[str, ...], backend: str) ->
 def add_options(parser: ArgumentParser, names: tuple[str, ...]) -> None:
     for name in names:
         kind, backends, help, _, metavar = OPTIONS[name]
-        help = {"n": "neural: ", "l": "llm: "}.get(backends, "") + help
+        help = {"p": "perceptron: ", "n": "neural: ", "l": "llm: "}.get(backends, "") + help
         if isinstance(kind, tuple):
             parser.add_argument(f"-{name}", choices=kind, help=help)
         else:

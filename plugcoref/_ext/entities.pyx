@@ -14,11 +14,12 @@ from .kernel cimport Kernel, Weights
 from .mixing cimport mix
 
 cdef enum:
-    ANAPHOR, ANTECEDENT, FIRST, LAST, SIZE, OWN_SIZE, AGREE, SEQUENCE, GAP, IS_LAST  # atoms
+    ANAPHOR, ANTECEDENT, FIRST, LAST, SIZE, OWN_SIZE, AGREE, SEQUENCE, GAP, IS_LAST, SUPPORT  # atoms
 
 cdef enum:
     MEMBERS = 16  # of the antecedent's entity that are compared
     OWN_MEMBERS = 4  # and of the anaphor's
+    FAVOURITES = 4  # best arcs that `support` looks at
     SEGMENT = 24  # decisions that a beam keeps open
     MAX_WIDTH = 64
 
@@ -50,6 +51,7 @@ cdef class Search:
     cdef double[::1] arc_scores, totals
     cdef int64_t[::1] scored_at
     cdef int32_t[::1] root, size, earlier, later, latest, taken
+    cdef int32_t[:, ::1] favourites
     cdef uint32_t[::1] values
     cdef float[::1] gradient_view
     cdef readonly object gradient, choices, last_scores
@@ -73,6 +75,7 @@ cdef class Search:
         self.root, self.latest = np.arange(n, dtype=np.int32), np.arange(n, dtype=np.int32)
         self.size = np.ones(n, dtype=np.int32)
         self.earlier, self.later = np.zeros(n, dtype=np.int32), np.zeros(n, dtype=np.int32)
+        self.favourites = np.zeros((n, FAVOURITES), dtype=np.int32)
         self.values = np.zeros(len(program.atom_table) + 1, dtype=np.uint32)
         self.taken = self.choices = np.full(n, -1, dtype=np.int32)
         self.gradient_view = self.gradient = np.zeros(len(anaphors), dtype=np.float32)
@@ -158,8 +161,13 @@ cdef class Search:
                     value = mix(value + column[members[slot]])
             elif kind == GAP:
                 value = magnitude(<int64_t><int32_t>column[anaphor] - <int32_t>column[last])
-            else:
+            elif kind == IS_LAST:
                 value = last == antecedent
+            else:
+                value = 0
+                for slot in range(FAVOURITES):
+                    member = self.favourites[anaphor, slot]
+                    value = 3 * value + (member == 0) + 2 * (self.root[member] == root)
             self.values[at] = value
         cdef double total = 0
         for at in range(self.templates.shape[0]):
@@ -174,12 +182,28 @@ cdef class Search:
             total += self.weights.values[value]
         return total
 
+    cdef void rank(self, int mention, int start, int end) noexcept nogil:
+        """Note the antecedents of the arcs that score best on their own."""
+        cdef int32_t[FAVOURITES + 1] best
+        cdef int n = 0, arc, at
+        for arc in range(start, end):
+            at = n
+            while at and self.arc_scores[best[at - 1]] < self.arc_scores[arc]:
+                best[at] = best[at - 1]
+                at -= 1
+            best[at], n = arc, min(n + 1, FAVOURITES)
+        for at in range(n):
+            self.favourites[mention, at] = self.antecedents[best[at]]
+
     cdef void evaluate(self, int mention) noexcept nogil:
         """Fill `totals` for the mention's arcs. In training they include the costs."""
         cdef int start = self.offsets[mention], end = self.offsets[mention + 1], arc
-        if self.kernel is not None and start < end and self.scored_at[mention] != self.kernel.weights.version:
-            self.kernel.score_arcs(&self.anaphors[start], &self.antecedents[start], end - start, &self.arc_scores[start])
-            self.scored_at[mention] = self.kernel.weights.version
+        cdef int64_t version = 0 if self.kernel is None else self.kernel.weights.version
+        if start < end and self.scored_at[mention] != version:
+            if self.kernel is not None:
+                self.kernel.score_arcs(&self.anaphors[start], &self.antecedents[start], end - start, &self.arc_scores[start])
+            self.scored_at[mention] = version
+            self.rank(mention, start, end)
         for arc in range(start, end):
             self.totals[arc] = self.arc_scores[arc] + self.features(arc, 0) + (self.costs[arc] if self.training else 0)
 

@@ -11,6 +11,7 @@ cdef class Weights:
     cdef double* totals
     cdef uint32_t mask
     cdef public int64_t step
+    cdef public uint32_t dropout  # of 2**32: the share of templates that sit out each step
     cdef int64_t version
 
     cdef void add(self, uint32_t index, float delta) noexcept nogil

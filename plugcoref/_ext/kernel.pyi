@@ -12,6 +12,7 @@ class Weights:
     array: npt.NDArray[np.float32]
     totals_array: npt.NDArray[np.float64]
     step: int
+    dropout: int
     def __init__(self, array: npt.NDArray[np.float32], training: bool = False) -> None: ...
     def averaged(self) -> npt.NDArray[np.float32]: ...
 

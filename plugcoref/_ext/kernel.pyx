@@ -211,11 +211,14 @@ cdef class Kernel:
         cdef const uint32_t* parts
         cdef const uint8_t* outcome
         cdef const uint64_t* gates = &self.antecedent_gates[0]
+        cdef uint32_t dropout
         if kinds & PAIR:
             memset(&self.compared[0], 0, self.compared.shape[0])
         for group in range(self.groups.shape[0]):
             if not (self.groups[group, KIND] & kinds and self.anaphor_gates[anaphor] >> group & 1):
                 continue
+            # Antecedents' own sums are kept from step to step, so their templates never sit out.
+            dropout = 0 if self.groups[group, KIND] == ANTECEDENT else self.weights.dropout
             outcome, allowed = ZEROS, 1
             if self.groups[group, CONDITION] >= 0:
                 outcome = self.compare(self.groups[group, CONDITION], anaphor, antecedents, n)
@@ -228,6 +231,8 @@ cdef class Kernel:
                 continue
             for template in range(self.groups[group, BEGIN], self.groups[group, END]):
                 row = &self.templates[template, 0]
+                if dropout and mix(<uint32_t>row[SEED] + <uint32_t>self.weights.step) < dropout:
+                    continue
                 base = self.part(template, ANAPHOR_COLUMNS, anaphor) + label * LABEL_STRIDE
                 if row[PART_ROW] >= 0:
                     parts = &self.antecedent_parts[row[PART_ROW], 0]

@@ -6,15 +6,18 @@ from .kernel import Kernel
 _Ints = npt.NDArray[np.int32]
 
 def best_of_each(scores: npt.NDArray[np.float64], bounds: _Ints) -> npt.NDArray[np.int64]: ...
-def train(
-    kernel: Kernel,
-    anaphors: _Ints,
-    antecedents: _Ints,
-    offsets: _Ints,
-    choices: _Ints,
-    first_choice: _Ints,
-    costs: npt.NDArray[np.float32],
-    consistent: npt.NDArray[np.uint8],
-    targets: npt.NDArray[np.uint8],
-    order: npt.NDArray[np.int64],
-) -> int: ...
+
+class Lesson:
+    def __init__(
+        self,
+        kernel: Kernel,
+        anaphors: _Ints,
+        antecedents: _Ints,
+        offsets: _Ints,
+        choices: _Ints,
+        costs: npt.NDArray[np.float32],
+        cost_scaling: float,
+        consistent: npt.NDArray[np.uint8],
+        targets: npt.NDArray[np.uint8],
+    ) -> None: ...
+    def learn(self, order: npt.NDArray[np.int64]) -> int: ...

@@ -28,51 +28,60 @@ def best_of_each(const double[::1] scores, const int32_t[::1] bounds):
     return result[:count]
 
 
-def train(
-    Kernel kernel not None,
-    const int32_t[::1] anaphors,
-    const int32_t[::1] antecedents,
-    const int32_t[::1] offsets,
-    const int32_t[::1] choices,
-    const int32_t[::1] first_choice,
-    const float[::1] costs,
-    const uint8_t[::1] consistent,
-    const uint8_t[::1] targets,
-    const int64_t[::1] order,
-):
-    """One step for each substructure in `order`. Returns the number that updated the weights.
+cdef class Lesson:
+    """One graph's substructures, to be learnt from a few at a time.
 
     `offsets` bound the substructures among the arcs, `choices` bound the runs of arcs from which
     one is taken, and `first_choice` gives each substructure's first run. `costs`, `consistent` and
     `targets` have an entry for each label of each arc.
     """
-    kernel.check(anaphors, antecedents)
-    cdef int labels = kernel.n_labels
-    cdef double[::1] scores = np.empty(anaphors.shape[0] * labels + 1, dtype=np.float64)
-    cdef int64_t[:, ::1] wrong = np.empty((choices.shape[0], 2), dtype=np.int64)
-    cdef Py_ssize_t step, substructure, start, end, choice, at, predicted, gold, mistakes, updates = 0
-    cdef bint inconsistent
-    with nogil:
-        for step in range(order.shape[0]):
-            substructure = order[step]
-            start, end = offsets[substructure], offsets[substructure + 1]
-            kernel.score_arcs(&anaphors[start], &antecedents[start], end - start, &scores[start * labels])
-            for at in range(start * labels, end * labels):
-                scores[at] += costs[at]
-            mistakes, inconsistent = 0, False
-            for choice in range(first_choice[substructure], first_choice[substructure + 1]):
-                start, end = choices[choice] * labels, choices[choice + 1] * labels
-                predicted = best(&scores[0], NULL, start, end)
-                gold = best(&scores[0], &targets[0], start, end)
-                if gold >= 0 and gold != predicted:
-                    inconsistent |= not consistent[predicted]
-                    wrong[mistakes, 0], wrong[mistakes, 1] = gold, predicted
-                    mistakes += 1
-            if inconsistent:
-                updates += 1
-                for at in range(mistakes):
-                    gold, predicted = wrong[at, 0], wrong[at, 1]
-                    kernel.update_arc(anaphors[gold // labels], antecedents[gold // labels], gold % labels, 1)
-                    kernel.update_arc(anaphors[predicted // labels], antecedents[predicted // labels], predicted % labels, -1)
-            kernel.weights.step += 1
-    return updates
+
+    cdef Kernel kernel
+    cdef const int32_t[::1] anaphors, antecedents, offsets, choices, first_choice
+    cdef const float[::1] costs
+    cdef const uint8_t[::1] consistent, targets
+    cdef float cost_scaling
+    cdef double[::1] scores
+    cdef int64_t[:, ::1] wrong
+
+    def __init__(self, Kernel kernel not None, anaphors, antecedents, offsets, choices, costs, cost_scaling, consistent, targets):
+        kernel.check(anaphors, antecedents)
+        self.kernel, self.anaphors, self.antecedents = kernel, anaphors, antecedents
+        self.offsets, self.choices = offsets, choices
+        self.first_choice = np.searchsorted(choices, offsets).astype(np.int32)
+        self.costs, self.cost_scaling = costs, cost_scaling
+        self.consistent, self.targets = consistent, targets
+        self.scores = np.empty(np.diff(offsets).max(initial=1) * kernel.n_labels)
+        self.wrong = np.empty((np.diff(self.first_choice).max(initial=1), 2), dtype=np.int64)
+
+    cdef bint step(self, Py_ssize_t substructure) noexcept nogil:
+        cdef int labels = self.kernel.n_labels
+        cdef Py_ssize_t first = self.offsets[substructure], size = self.offsets[substructure + 1] - first
+        cdef Py_ssize_t base = first * labels, start, end, choice, at, predicted, gold, mistakes = 0
+        cdef double* scores = &self.scores[0]
+        cdef bint inconsistent = False
+        self.kernel.score_arcs(&self.anaphors[first], &self.antecedents[first], size, scores)
+        for at in range(size * labels):
+            scores[at] += self.costs[base + at] * self.cost_scaling
+        for choice in range(self.first_choice[substructure], self.first_choice[substructure + 1]):
+            start, end = self.choices[choice] * labels - base, self.choices[choice + 1] * labels - base
+            predicted = best(scores, NULL, start, end)
+            gold = best(scores, &self.targets[base], start, end)
+            if gold >= 0 and gold != predicted:
+                inconsistent |= not self.consistent[base + predicted]
+                self.wrong[mistakes, 0], self.wrong[mistakes, 1] = base + gold, base + predicted
+                mistakes += 1
+        for at in range(mistakes if inconsistent else 0):
+            gold, predicted = self.wrong[at, 0], self.wrong[at, 1]
+            self.kernel.update_arc(self.anaphors[gold // labels], self.antecedents[gold // labels], gold % labels, 1)
+            self.kernel.update_arc(self.anaphors[predicted // labels], self.antecedents[predicted // labels], predicted % labels, -1)
+        self.kernel.weights.step += 1
+        return inconsistent
+
+    def learn(self, const int64_t[::1] order):
+        """One step for each substructure in `order`. Returns how many updated the weights."""
+        cdef Py_ssize_t at, updates = 0
+        with nogil:
+            for at in range(order.shape[0]):
+                updates += self.step(order[at])
+        return updates

@@ -16,7 +16,7 @@ from .templates import braces
 # In the order of the kernel's codes.
 _ATOMS = (
     *("ana.NAME", "ante.NAME", "first.NAME", "last.NAME", "size", "own_size"),
-    *("agree(NAME)", "sequence(NAME)", "gap(NAME)", "is_last"),
+    *("agree(NAME)", "sequence(NAME)", "gap(NAME)", "is_last", "support"),
 )
 _PATTERNS = [re.compile(re.escape(atom).replace("NAME", r"(\w+)")) for atom in _ATOMS]
 

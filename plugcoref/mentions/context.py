@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
+from operator import ne
 
 from . import lexicon
 from .attributes import MentionTable, attribute
@@ -275,3 +277,38 @@ def speaks(table: MentionTable) -> list[bool]:
 def anaphoricity(table: MentionTable) -> list[str]:
     """A detector's probability in tenths, where the model has one (-anaphoricity)."""
     return [""] * len(table.heads)
+
+
+@attribute
+def turn(table: MentionTable) -> list[int]:
+    """How many times the speaker has changed."""
+    speakers = table["speaker"]
+    return list(accumulate(map(ne, speakers, [*speakers[:1], *speakers])))
+
+
+@attribute
+def register(table: MentionTable) -> list[str]:
+    """Of the whole document: its number of speakers up to 3, and how much it says "I" and "you"."""
+    persons, size = table["person"], len(table.heads)
+    shares = (min(3, (50 * persons.count(p) // (size + 1)).bit_length()) for p in "12")
+    return ["/".join(map(str, [min(len(set(table["speaker"]) - {""}), 3), *shares]))] * size
+
+
+@attribute
+def next_pronoun(table: MentionTable) -> list[str]:
+    """The third-person pronoun that most often comes next after mentions with this head."""
+    votes: dict[str, dict[str, int]] = {}
+    following, distance = "", 0
+    rows = zip(table["key"], table["type"], table["person"], table["function"], strict=True)
+    for key, kind, person, function in reversed(list(rows)):
+        distance += 1
+        if kind == "pronoun" and person == "3":
+            following, distance = key, 0
+        elif following and distance <= (6 if function == "subject" else 1):
+            own = votes.setdefault(key, {})
+            own[following] = own.get(following, 0) + 1
+    best = {
+        key: max((min(count, 3), pronoun) for pronoun, count in own.items())
+        for key, own in votes.items()
+    }
+    return ["{1} {0}".format(*best[key]) if key in best else "" for key in table["key"]]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from ..corpus import Mention
 from ..corpus.annotation import text_order
@@ -24,7 +24,25 @@ def detect_mentions(syntax: Syntax) -> list[Mention]:
     heads: dict[tuple[int, int], int] = {}
     for first, last, head in found:
         heads.setdefault(_trim(syntax, first, last, head), head)
+    if syntax.has_phrases:
+        for first, last in _repeated_names(syntax, heads):
+            heads.setdefault((first, last), last)
     return sorted((Mention.span(*span, head) for span, head in heads.items()), key=text_order)
+
+
+def _repeated_names(syntax: Syntax, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """Names inside longer names, such as "Ohio" in "Ohio State", that also stand on their own."""
+    words, tags = syntax.document.words, syntax.tags
+    alone = {words[a : b + 1] for a, b in spans if b - a < 3 and tags[b].startswith("NNP")}
+    for first, tag in enumerate(tags):
+        for end in range(first + 3, first, -1) if tag.startswith("NNP") else ():
+            if words[first:end] in alone and end < len(tags) and tags[end].startswith("NNP"):
+                names = syntax.document.names
+                if not (names and names[end] == "I-PERSON") and not tags[first - 1].startswith(
+                    "NNP"
+                ):
+                    yield first, end - 1
+                break
 
 
 def _trim(syntax: Syntax, first: int, last: int, head: int) -> tuple[int, int]:

@@ -202,3 +202,43 @@ def frequency(table: MentionTable) -> list[int]:
     """The number of mentions with this head, rounded down to 1, 2, 4, 8 or 16."""
     counts = Counter(table["key"])
     return [1 << min(counts[key], 16).bit_length() >> 1 for key in table["key"]]
+
+
+@attribute
+def core(table: MentionTable) -> list[str]:
+    """The content words up to the head, or to the end of its name."""
+    rows = zip(table["premodifiers"], table["lemma"], table["name"], strict=True)
+    return [" ".join(name or [*before, lemma]) for before, lemma, name in rows]
+
+
+def _last_seen(table: MentionTable, name: str) -> list[int | None]:
+    latest: dict[str, int] = {}
+    gaps = []
+    for value, sentence in zip(table[name], table["sentence"], strict=True):
+        gaps.append(min(sentence - latest[value], 32).bit_length() if value in latest else None)
+        latest[value] = sentence
+    return gaps
+
+
+@attribute
+def head_gap(table: MentionTable) -> list[int | None]:
+    """The binary length of the number of sentences since a mention with this head."""
+    return _last_seen(table, "key")
+
+
+@attribute
+def core_gap(table: MentionTable) -> list[int | None]:
+    return _last_seen(table, "core")
+
+
+@attribute
+def new_modifiers(table: MentionTable) -> list[int]:
+    """How many of its modifiers no earlier mention with this head had, up to 2."""
+    seen: dict[str, set[str]] = {}
+    counts = []
+    for key, modifiers in zip(table["key"], table["modifiers"], strict=True):
+        known = seen.setdefault(key, set())
+        before = len(known)
+        known.update(modifiers)
+        counts.append(min(len(known) - before, 2))
+    return counts

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 
 import numpy as np
 import numpy.typing as npt
 
-from .._ext import learning
 from .._ext.kernel import Kernel, Weights
-from ..features import Encoded
+from .._ext.learning import Lesson
 from ..structures.approach import Approach
 from ..structures.entities import EntityScorer
 from ..structures.examples import Example, violation
@@ -18,13 +18,19 @@ from ..structures.inference import native_choices
 from ..structures.plugins import blame
 from .scorer import HASH_BITS, PerceptronScorer
 
+Order = npt.NDArray[np.int64]
+
+ARCS_A_RUN = 512  # of one graph in a row: enough to keep its tables in the cache
+
 
 class Trainer:
     def __init__(
         self,
         approach: Approach,
         templates: Sequence[str],
+        *,
         cost_scaling: float,
+        dropout: float,
         seed: int,
         entities: EntityScorer | None = None,
     ) -> None:
@@ -32,65 +38,72 @@ class Trainer:
         self.entities = entities
         self.cost_scaling = cost_scaling
         weights = Weights(np.zeros(1 << HASH_BITS, dtype=np.float32), training=True)
+        weights.dropout = int(dropout * 2**32)
         self.scorer = PerceptronScorer(approach, templates, weights)
-        self.examples: list[tuple[Example, Encoded]] = []
-        self._entity_columns: list[npt.NDArray[np.uint32]] = []
+        self.examples: list[Example] = []
+        self._teachers: list[Callable[[Order], int]] = []
         self._random = np.random.RandomState(seed)  # NumPy promises never to change its stream
 
     def add(self, example: Example) -> None:
-        self.examples.append((example, self.scorer.encode(example.arcs.graph)))
-        if self.entities:
-            self._entity_columns.append(self.entities.encode(example.arcs.graph))
+        self.examples.append(example)
+        self._teachers.append(self._teacher(example))
         example.arcs.graph._forget_attributes()
 
-    def schedule(self) -> list[tuple[int, npt.NDArray[np.int64]]]:
-        """One epoch: documents in random order, and the substructures of each in random order."""
-        return [
-            (at, self._random.permutation(self.examples[at][0].learnable).astype(np.int64))
-            for at in self._random.permutation(len(self.examples)).tolist()
-        ]
-
-    def learn(self, at: int, order: npt.NDArray[np.int64]) -> int:
-        """Learn from substructures of one document. Returns the number of updates."""
-        example, encoded = self.examples[at]
-        arcs, kernel = example.arcs, self.scorer.kernel(encoded)
-        if self.entities:
-            columns = self._entity_columns[at]
-            return self.entities.learn(example, columns, kernel, self.cost_scaling, 1).updates
+    def _teacher(self, example: Example) -> Callable[[Order], int]:
+        arcs = example.arcs
+        kernel = self.scorer.kernel(self.scorer.encode(arcs.graph))
+        if entities := self.entities:
+            columns = entities.encode(arcs.graph)
+            return lambda _: entities.learn(example, columns, kernel, self.cost_scaling, 1).updates
         choices = native_choices(self.approach, arcs)
         if choices is None:
-            with blame(self.approach.decode):
-                return self._learn_through_decoder(example, kernel, order)
-        return learning.train(
+            return partial(self._learn_through_decoder, example, kernel)
+        return Lesson(
             kernel,
             arcs.anaphors,
             arcs.antecedents,
             arcs.offsets,
             choices,
-            np.searchsorted(choices, arcs.offsets).astype(np.int32),
-            example.costs.ravel() * np.float32(self.cost_scaling),
+            example.costs.ravel(),
+            self.cost_scaling,
             example.consistent.ravel().view(np.uint8),
             example.targets.ravel().view(np.uint8),
-            order,
-        )
+        ).learn
 
-    def _learn_through_decoder(
-        self, example: Example, kernel: Kernel, order: npt.NDArray[np.int64]
-    ) -> int:
-        offsets, updates = example.arcs.offsets.tolist(), 0
+    def schedule(self) -> list[tuple[int, Order]]:
+        """One epoch, as short runs of substructures from graphs in random order.
+
+        A whole document in a row would bend the weights toward that document's own words.
+        """
+        runs = []
+        for at, example in enumerate(self.examples):
+            order = self._random.permutation(example.learnable).astype(np.int64)
+            size = max(1, ARCS_A_RUN * len(order) // max(1, len(example.arcs)))
+            size = len(order) + 1 if self.entities else size  # a search takes its graph whole
+            runs += [(at, order[start : start + size]) for start in range(0, len(order), size)]
+        return [runs[at] for at in self._random.permutation(len(runs)).tolist()]
+
+    def learn(self, at: int, order: Order) -> int:
+        """Learn from substructures of one graph. Returns the number of updates."""
+        return self._teachers[at](order)
+
+    def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> int:
+        offsets, updates = example.arcs.offsets, 0
         anaphors, antecedents = example.arcs.anaphors, example.arcs.antecedents
-        for substructure in order.tolist():
-            start, end = offsets[substructure : substructure + 2]
-            scores = kernel.score(anaphors[start:end], antecedents[start:end])
-            gold, predicted = violation(
-                self.approach, example, start, end, scores, self.cost_scaling
-            )
-            for positions, delta in ((gold, 1), (predicted, -1)):
-                for position in positions:
-                    row, label = divmod(position, kernel.n_labels)
-                    kernel.update(anaphors[start + row], antecedents[start + row], label, delta)
-            updates += bool(gold or predicted)
-            kernel.weights.step += 1
+        with blame(self.approach.decode):
+            for start, end in zip(
+                offsets[order].tolist(), offsets[order + 1].tolist(), strict=True
+            ):
+                scores = kernel.score(anaphors[start:end], antecedents[start:end])
+                gold, predicted = violation(
+                    self.approach, example, start, end, scores, self.cost_scaling
+                )
+                for positions, delta in ((gold, 1), (predicted, -1)):
+                    for position in positions:
+                        row, label = divmod(position, kernel.n_labels)
+                        kernel.update(anaphors[start + row], antecedents[start + row], label, delta)
+                updates += bool(gold or predicted)
+                kernel.weights.step += 1
         return updates
 
     def averaged(self) -> PerceptronScorer:

@@ -26,7 +26,7 @@ ROLES = {
     "clusterer": "clusterers",
     "features": "features",
 }
-SETTINGS = ("n_iter", "cost_scaling")
+SETTINGS = ("n_iter", "cost_scaling", "dropout")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -149,6 +149,8 @@ def _approach(plugins: dict[str, Any], config: dict[str, Any]) -> Approach:
         templates += default_templates("cross_document")
     if "anaphoricity" in config and "prune" not in config:
         templates += default_templates("anaphoricity")
+    if approach.labels:  # pairs have no dummy arc, so its features go on the links
+        templates += [t.removeprefix("new ") for t in templates if t.startswith("new ")]
     templates += expand(approach.templates)
     entity_templates = expand_entity_templates(approach.entity_templates)
     used = set(re.findall(r"\w+", " ".join([*templates, *entity_templates])))

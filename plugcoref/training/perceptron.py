@@ -12,7 +12,7 @@ from ..perceptron.trainer import Trainer
 from .dev import Dev
 from .job import Job
 
-DEFAULTS = {"n_iter": 5, "cost_scaling": 100.0}
+DEFAULTS = {"n_iter": 6, "cost_scaling": 25.0, "dropout": 0.3}
 
 
 def train_perceptron(job: Job, finder: Finder, training_finder: Finder) -> GraphModel:
@@ -21,10 +21,17 @@ def train_perceptron(job: Job, finder: Finder, training_finder: Finder) -> Graph
     config = job.config
     if config["n_iter"] < 1:
         raise PlugcorefError("n_iter must be 1 or more")
+    if not 0 <= config["dropout"] < 1:
+        raise PlugcorefError("dropout must be 0 or more, and under 1")
     config |= {"hash_bits": HASH_BITS, "score_scale": max(config["cost_scaling"], 10) / 2}
     entities = job.entity_scorer()
     trainer = Trainer(
-        job.approach, config["templates"], config["cost_scaling"], config["random_seed"], entities
+        job.approach,
+        config["templates"],
+        cost_scaling=config["cost_scaling"],
+        dropout=config["dropout"],
+        seed=config["random_seed"],
+        entities=entities,
     )
     for corpus in job.corpora.values():
         for group in job.progress.bar(job.groups(corpus), "Reading"):
