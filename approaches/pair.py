@@ -27,3 +27,5 @@ def extract_training_substructures(doc: MentionGraph) -> Arcs:
 
 decode = decoders.best_label
 cluster = clusterers.best_first
+
+perceptron_defaults = {"n_iter": 4}  # a step for each arc makes an epoch long

@@ -16,11 +16,11 @@ __all__ = ["ByErrorType", "default", "null"]
 class ByErrorType:
     """A cost for each of the three ways in which an antecedent decision can be wrong."""
 
-    false_new: float = 2.0
+    false_new: float = 1.75
     """An anaphoric mention is left without an antecedent."""
     false_anaphor: float = 1.0
     """A mention that starts an entity, or is in none, is given an antecedent."""
-    wrong_link: float = 1.0
+    wrong_link: float = 1.25
     """An anaphoric mention is given a wrong antecedent."""
 
     def __call__(self, arcs: Arcs, consistent: npt.NDArray[np.bool_]) -> npt.NDArray[np.float32]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
@@ -230,17 +231,22 @@ def addressee(table: MentionTable) -> list[str]:
 
 @attribute
 def participant(table: MentionTable) -> list[str]:
-    """Who is meant: the speaker for "I", the addressee for "you", and a name's first word."""
-    return [
-        (
-            speaker if person == "1" else addressee if person == "2" else name[0] if name else ""
-        ).lower()
-        if number != "Plur"
-        else ""
-        for person, number, speaker, addressee, name in zip(
-            *(table[n] for n in ("person", "number", "speaker", "addressee", "name")), strict=True
-        )
-    ]
+    """Who is meant: the speaker for "I", the addressee for "you", and for a name its bearer."""
+    bearers: dict[str, str] = {}  # "DavidTitley" is called David or Titley
+    for speaker in sorted({*table["speaker"], *table["addressee"]}):
+        for part in re.findall(r"[^\W\d_][^\W\d_A-Z]{2,}", speaker):
+            bearers[part.lower()] = "" if part.lower() in bearers else speaker
+    meant = []
+    for person, number, speaker, addressee, name in zip(
+        *(table[n] for n in ("person", "number", "speaker", "addressee", "name")), strict=True
+    ):
+        if number == "Plur":
+            meant.append("")
+        elif person != "3":
+            meant.append(speaker if person == "1" else addressee)
+        else:
+            meant.append(next(filter(None, map(bearers.get, reversed(name))), ""))
+    return meant
 
 
 @attribute
@@ -312,3 +318,14 @@ def next_pronoun(table: MentionTable) -> list[str]:
         for key, own in votes.items()
     }
     return ["{1} {0}".format(*best[key]) if key in best else "" for key in table["key"]]
+
+
+@attribute
+def in_name(table: MentionTable) -> list[str]:
+    """Whether a tagged name runs on before the mention, and after it."""
+    tags = table.document.names
+    if not tags:
+        return [""] * len(table.heads)
+    inside = [*(tag[0] in "IE" for tag in tags), False]
+    rows = zip(table.firsts, table.lasts, strict=True)
+    return ["<" * inside[first] + ">" * inside[last + 1] for first, last in rows]

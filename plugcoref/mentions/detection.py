@@ -15,6 +15,7 @@ _OUTSIDE = frozenset(("case", "cc", "mark", "cop", "aux", "discourse", "vocative
 _CLAUSAL = frozenset(
     ("nsubj", "csubj", "expl", "obl", "advcl", "advmod", "parataxis", "dislocated", "obj", "ccomp")
 )
+_FOCUS_WORDS = frozenset("just only even simply exactly like not also especially uh um ,".split())
 _PAIRED = {"(": ")", "[": "]", "“": "”", "«": "»", "‘": "'", '"': '"', "'": "'"}
 
 
@@ -68,9 +69,20 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
         largest[head] = first, last
     tags, heads, deprels = syntax.tags, syntax.heads, syntax.deprels
     for head, (first, last) in largest.items():
+        if tags[head] == "PRP" and not _heads_list(syntax, head):
+            first = last = head
+        while first < head and syntax.lower[first] in _FOCUS_WORDS:
+            first += 1
         if tags[head] != "EX":
             yield first, last, head
     names = syntax.document.names
+    start = 0
+    for node, tag in enumerate(names or ()):
+        start = node if tag[0] == "B" else start
+        ends = tag[0] == "I" and (node + 1 == len(tags) or names[node + 1][0] != "I")
+        if ends and (head := syntax.head_of(range(start, node + 1))) in largest:
+            if largest[head][1] < node or largest[head][0] > start:
+                yield start, node, head
     start = 0
     for node, tag in enumerate(tags):
         if tag == "PRP$" or (tag == "PRP" and node not in largest):

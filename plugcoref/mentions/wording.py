@@ -242,3 +242,31 @@ def new_modifiers(table: MentionTable) -> list[int]:
         known.update(modifiers)
         counts.append(min(len(known) - before, 2))
     return counts
+
+
+@attribute
+def earlier_alias(table: MentionTable) -> list[str]:
+    """Whether an earlier name has the same "initials", or else shares a "word"."""
+    seen: set[str] = set()
+    words: set[str] = set()
+    found = []
+    for aliases, name, head in zip(table["aliases"], table["name"], table["head"], strict=True):
+        initials = {alias for alias in aliases if alias not in name}
+        if not initials.isdisjoint(words) or (aliases and head in seen):
+            found.append("initials")
+        else:
+            found.append("" if words.isdisjoint(name) else "word")
+        seen |= initials
+        words.update(name)
+    return found
+
+
+@attribute
+def prominence(table: MentionTable) -> list[int]:
+    """0 if no head of its semantic class has been mentioned more so far, 1 if close, else 2."""
+    most: dict[str, int] = {}
+    levels = []
+    for kind, rank in zip(table["semantic_class"], table["head_rank"], strict=True):
+        most[kind] = top = max(most.get(kind, 0), rank)
+        levels.append((rank < top) + (2 * rank < top))
+    return levels

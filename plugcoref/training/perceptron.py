@@ -12,7 +12,7 @@ from ..perceptron.trainer import Trainer
 from .dev import Dev
 from .job import Job
 
-DEFAULTS = {"n_iter": 6, "cost_scaling": 25.0, "dropout": 0.3}
+DEFAULTS = {"n_iter": 7, "cost_scaling": 30.0, "dropout": 0.35}
 
 
 def train_perceptron(job: Job, finder: Finder, training_finder: Finder) -> GraphModel:
