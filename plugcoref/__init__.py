@@ -10,11 +10,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from . import clusterers, costs, decoders, perceptrons
+    from . import clusterers, costs, decoders, perceptrons, testing
     from .corpus import Annotated, Annotation, Document, Entity, Link, Mention
     from .errors import PlugcorefError, PlugcorefWarning
     from .evaluation import Protocol, Score, Scores, macro_average, score
+    from .evaluation.matching import MatchedDocument, conll_f1, match_mentions
+    from .files import open_output
     from .formats import read, write
+    from .formats.ecbplus import read_ecbplus
     from .formats.antecedents import read_antecedents, write_antecedents
     from .models import Model, load
     from .models.explanation import Explanation
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
     from .structures.arcs import Arcs
     from .structures.entities import Entities
     from .structures.graph import GraphMention, MentionGraph
-    from .training import train
+    from .training import train, train_many
 
 __version__ = "0.1.0"
 
@@ -37,6 +40,7 @@ __all__ = [
     "Explanation",
     "GraphMention",
     "Link",
+    "MatchedDocument",
     "Mention",
     "MentionGraph",
     "Model",
@@ -46,15 +50,21 @@ __all__ = [
     "Score",
     "Scores",
     "clusterers",
+    "conll_f1",
     "costs",
     "decoders",
     "load",
     "macro_average",
+    "match_mentions",
+    "open_output",
     "perceptrons",
     "read",
     "read_antecedents",
+    "read_ecbplus",
     "score",
+    "testing",
     "train",
+    "train_many",
     "write",
     "write_antecedents",
 ]
@@ -65,6 +75,9 @@ _HOMES = {
         "corpus": "Annotated Annotation Document Entity Link Mention",
         "errors": "PlugcorefError PlugcorefWarning",
         "evaluation": "Protocol Score Scores macro_average score",
+        "evaluation.matching": "MatchedDocument conll_f1 match_mentions",
+        "files": "open_output",
+        "formats.ecbplus": "read_ecbplus",
         "formats": "read write",
         "formats.antecedents": "read_antecedents write_antecedents",
         "models": "Model load",
@@ -73,7 +86,7 @@ _HOMES = {
         "structures.entities": "Entities",
         "models.explanation": "Explanation",
         "structures.graph": "GraphMention MentionGraph",
-        "training": "train",
+        "training": "train train_many",
     }.items()
     for name in names.split()
 }

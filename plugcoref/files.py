@@ -10,7 +10,7 @@ import secrets
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
@@ -169,6 +169,14 @@ def write_text(path: StrPath) -> Iterator[IO[str]]:
             text.detach()
             if zipped:
                 zipped.close()
+
+
+def open_output(
+    path: StrPath, *, inputs: Iterable[StrPath] = ()
+) -> AbstractContextManager[IO[str]]:
+    """A UTF-8 file that appears whole when its block ends, and never replaces one of `inputs`."""
+    check_not_input(path, inputs)
+    return write_text(path)
 
 
 def cache_folder() -> Path:

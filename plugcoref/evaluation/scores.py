@@ -67,6 +67,10 @@ def _percentages(totals: Floats, metric: str, reference: str) -> Floats:
     )
 
 
+def conll_of(totals: Floats) -> float:
+    return float(_percentages(totals, "conll", "conll")[2])
+
+
 class Scores(Mapping[str, Score]):
     """A `Score` for each of muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions."""
 
@@ -91,7 +95,7 @@ class Scores(Mapping[str, Score]):
     @property
     def conll(self) -> float:
         """The mean F1 of MUC, B-cubed and CEAF-e."""
-        return float(self._f1(self._counts.sum(axis=0), "conll"))
+        return conll_of(self._counts.sum(axis=0))
 
     @property
     def documents(self) -> list[tuple[str, Scores]]:

@@ -29,6 +29,7 @@ _EXTENSIONS = {
     "conllu": re.compile(r"\.conll-?u"),
     "conll": re.compile(r"\.(\w*_)?conll(2012|2011|12)?"),
     "jsonl": re.compile(r"\.json(l|lines)?|\.ndjson"),
+    "html": re.compile(r"\.html?"),
 }
 _FIRST_WORD = re.compile(r"(1|0\.1|1-\d+)[ \t]")
 
@@ -91,7 +92,7 @@ def _read_folder(folder: Path, predicted: bool) -> Iterator[Annotated]:
         try:
             documents = _read_file(str(path), predicted)
         except PlugcorefError:
-            if format_of(path):  # named as a corpus file, so it is a broken one
+            if format_of(path) in WRITERS:  # named as a corpus file, so it is a broken one
                 raise
             skipped.append(path.name)
             continue
@@ -119,12 +120,16 @@ def write(
 ) -> dict[str, int]:
     """Write documents atomically. Returns, and warns of, what the format could not hold.
 
-    The format is `format` ("conll", "conllu" or "jsonl"), else that of the extension, else the
+    The format is `format` ("conll", "conllu", "jsonl" or "html"), else that of the extension, else the
     one that the first document was read from.
     """
-    if format is not None and format not in WRITERS:
-        raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(WRITERS)}")
+    if format not in (None, *_EXTENSIONS):
+        raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(_EXTENSIONS)}")
     format = format or format_of(path)
+    if format == "html":
+        with write_text(path) as stream:
+            stream.write(render_page(documents))
+        return {}
     writer, losses = None, Counter[str]()
     with write_text(path) as stream:
         for annotated in documents:
@@ -132,10 +137,19 @@ def write(
                 source = annotated.document._source
                 format = format or (source.format if source else None)
                 if format not in WRITERS:
-                    raise PlugcorefError("end the name in .conll, .conllu or .jsonl", str(path))
+                    raise PlugcorefError(
+                        "end the name in .conll, .conllu, .jsonl or .html", str(path)
+                    )
                 writer = WRITERS[format]()
                 losses = writer.losses
             stream.write(writer.render(annotated))
     if losses := +losses:
         warn(f"{path}: {format} cannot hold {counted(losses)}")
     return dict(losses)
+
+
+def render_page(documents: Iterable[Annotated]) -> str:
+    """The report's package draws pages. It is a plugin, so that the framework need not import it."""
+    from importlib.metadata import entry_points
+
+    return str(entry_points(group="plugcoref.pages")["html"].load()(documents))

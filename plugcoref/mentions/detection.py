@@ -49,6 +49,13 @@ def _repeated_names(syntax: Syntax, spans: Iterable[tuple[int, int]]) -> Iterato
 def _trim(syntax: Syntax, first: int, last: int, head: int) -> tuple[int, int]:
     """Drop punctuation at the edges, unless it pairs with punctuation inside."""
     upos, lower = syntax.upos, syntax.lower
+    while (
+        last - 2 > head
+        and lower[last] == "]"
+        and lower[last - 2] == "["
+        and upos[last - 1] == "NUM"
+    ):
+        last -= 3  # a footnote mark
     while first < head and upos[first] == "PUNCT":
         if _PAIRED.get(lower[first]) in lower[first + 1 : last + 1]:
             break

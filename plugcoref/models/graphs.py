@@ -30,6 +30,7 @@ class Found(NamedTuple):
     mentions: Sequence[Mention]
     vectors: Any = None
     whole: Document | None = None  # where `syntax` is of a copy with fewer layers
+    columns: dict[str, Sequence[Any]] | None = None  # attributes, kept for the next graph
 
     @property
     def document(self) -> Document:
@@ -49,6 +50,18 @@ class SyntaxFinder:
 
     def arrays(self) -> Arrays:
         return {}
+
+
+class RememberingFinder(SyntaxFinder):
+    """For trainings on the same documents, which then share their mentions and attributes."""
+
+    def __init__(self) -> None:
+        self._found: dict[int, Found] = {}
+
+    def find(self, task: Task, scheme: str | None = None) -> Found:
+        if id(task.document) not in self._found:
+            self._found[id(task.document)] = super().find(task)._replace(columns={})
+        return self._found[id(task.document)]
 
 
 def layers_of(document: Document) -> list[str]:
@@ -75,6 +88,8 @@ def graph_of(
         mentions = [shifted(m, at) for own, at in zip(found, starts, strict=False) for m in own[1]]
         syntax = Syntax(join_documents(documents))
     graph = MentionGraph(syntax, mentions, approach.mention_features)
+    if len(found) == 1 and found[0].columns is not None:
+        graph._table.columns = found[0].columns
     if mark:
         mark(graph)
     return graph

@@ -139,6 +139,7 @@ class MentionGraph:
         self._mentions = mentions
         self._features = features or {}
         self._table = MentionTable(syntax, mentions)
+        self._own_columns: dict[str, Sequence[Any]] = {}  # which no other graph may share
         self._gold: npt.NDArray[np.int32] | None = None
         self._scored: tuple[Arcs, npt.NDArray[np.float64]] | None = None  # as links
         self._proposer: Callable[[], Pairs] | None = None  # the backend's own candidates
@@ -161,11 +162,13 @@ class MentionGraph:
 
     def column(self, name: str) -> Sequence[Any]:
         """One attribute of every mention but the dummy."""
-        if name in self._features and name not in self._table.columns:
-            with blame(self._features[name]):
-                self._table.columns[name] = list(
-                    map(self._features[name], self.system_mentions[1:])
-                )
+        if name in self._features and name not in self._own_columns:
+            with blame(feature := self._features[name]):
+                self._own_columns[name] = list(map(feature, self.system_mentions[1:]))
+        if name in self._own_columns:
+            return self._own_columns[name]
+        if name not in ATTRIBUTES:
+            raise PlugcorefError(f"mentions have no attribute {name!r}")
         return self._table[name]
 
     def candidate_arcs(

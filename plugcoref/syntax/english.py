@@ -42,7 +42,9 @@ _CLOSED_CLASS = _invert(
         "AUX": "is are was were be been being am has have had do does did will would can could",
     }
 )
-_TELLTALES = frozenset("the and of is was you that with it this he she they his are".split())
+_TELLTALES = frozenset(
+    "the and of is was you that with it this he she they his are him her them their its we himself herself".split()
+)
 _IRREGULAR = _invert(
     {
         "be": "am is are was were been being 's 're 'm",

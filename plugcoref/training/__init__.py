@@ -1,5 +1,5 @@
 """From annotated documents to a model."""
 
-from .api import train
+from .api import train, train_many
 
-__all__ = ["train"]
+__all__ = ["train", "train_many"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 from .. import __version__
@@ -19,7 +19,7 @@ from ..formats import Documents, read_documents
 from ..mentions.attributes import ATTRIBUTES
 from ..models import Model
 from ..models.graph_model import GraphModel, RuleScorer
-from ..models.graphs import Finder, SyntaxFinder
+from ..models.graphs import Finder, RememberingFinder, SyntaxFinder
 from ..options import BACKENDS, OPTIONS, TrainOptions, checked
 from ..progress import Progress
 from ..structures.approach import Approach, assemble, canonical, is_installed
@@ -54,6 +54,50 @@ def train(
     documents, the bundled sample is used. The neural backend keeps its state in the file
     `checkpoint` after each epoch, and resumes from it.
     """
+    plugins = {
+        "approach": approach,
+        "extractor": extractor,
+        "perceptron": perceptron,
+        "cost_function": cost_function,
+        "clusterer": clusterer,
+        "features": features,
+    }
+    job = _job(plugins, documents, dev, backend, options, progress)
+    job.checkpoint = checkpoint
+    return _finished(job)
+
+
+def train_many(
+    approaches: Sequence[object],
+    seeds: Sequence[int],
+    documents: Documents | None = None,
+    *,
+    dev: Documents | None = None,
+    backend: str = "perceptron",
+    progress: bool = False,
+    **options: Unpack[TrainOptions],
+) -> Iterator[tuple[object, int, Model]]:
+    """As `train`, for each approach with each seed. The documents are read and analysed once."""
+    for approach in approaches:
+        assemble({"approach": approach})  # a mistake in the last should not wait for the others
+    corpus = list(read_documents(sample_path("train") if documents is None else documents))
+    key = None if dev is None else list(read_documents(dev))
+    finder = RememberingFinder()
+    for approach in approaches:
+        for seed in seeds:
+            settings = {**options, "random_seed": seed}
+            job = _job({"approach": approach}, corpus, key, backend, settings, progress)
+            yield approach, seed, _finished(job, finder)
+
+
+def _job(
+    plugins: dict[str, Any],
+    documents: Corpora | None,
+    dev: Corpora | None,
+    backend: str,
+    options: Mapping[str, Any],
+    progress: bool,
+) -> Job:
     if backend not in BACKENDS:
         raise PlugcorefError(f"backend is {backend!r}, and must be {' or '.join(BACKENDS)}")
     settings = checked(options, tuple(OPTIONS), backend)
@@ -64,14 +108,6 @@ def train(
     config |= {"random_seed": 23, "scope": "document"} | settings
     if config["scope"] == "document" and config.get("subtopics", "none") != "none":
         raise PlugcorefError("subtopics go with the scope topic or corpus")
-    plugins = {
-        "approach": approach,
-        "extractor": extractor,
-        "perceptron": perceptron,
-        "cost_function": cost_function,
-        "clusterer": clusterer,
-        "features": features,
-    }
     job = Job(
         config=config,
         approach=_approach(plugins, config),
@@ -79,18 +115,21 @@ def train(
         dev={name: list(corpus) for name, corpus in _corpora({} if dev is None else dev).items()},
         progress=Progress(progress),
         local=local,
-        checkpoint=checkpoint,
     )
     if documents is None and not job.approach.score_arcs:
         job.progress.say(
             "Training on the bundled sample, which is too small for more than a trial."
         )
-    model = _train(job)
-    model._local = local
+    return job
+
+
+def _finished(job: Job, syntax_finder: Finder | None = None) -> Model:
+    model = _train(job, syntax_finder or SyntaxFinder())
+    model._local = dict(job.local)
     return model
 
 
-def _train(job: Job) -> Model:
+def _train(job: Job, training_finder: Finder) -> Model:
     config = job.config
     if config["backend"] == "llm":
         from ..llm.training import train_llm
@@ -108,7 +147,6 @@ def _train(job: Job) -> Model:
 
         job.marker = Marker.for_training(job)
     finder: Finder = SyntaxFinder()
-    training_finder = finder
     if neural or source not in ("syntax", "gold"):
         require("neural", "the neural backend" if neural else "a learned mention detector")
         from .neural import learned_finder, train_neural
@@ -133,7 +171,7 @@ def _corpora(given: Corpora) -> dict[str, Iterator[Annotated]]:
 
 def _approach(plugins: dict[str, Any], config: dict[str, Any]) -> Approach:
     """Assemble the approach, and record it and its feature templates in `config`."""
-    template_file, features = None, plugins["features"]
+    template_file, features = None, plugins.get("features")
     if isinstance(features, str | os.PathLike) and _is_template_file(os.fspath(features)):
         template_file = plugins.pop("features")
     approach = assemble(plugins)

@@ -1,0 +1,95 @@
+"""Extract the errors of one or more responses, and write a report to browse them.
+
+With one file and no key, the report shows that response alone.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import plugcoref
+
+if TYPE_CHECKING:
+    from .extraction import Analysis
+
+_PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features")
+_STRATEGIES = ["closest", "type", "accessibility"]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="KEY RESPONSE", help="files or folders")
+    add("-out", metavar="REPORT.html", help="the report to write")
+    add("-ante", nargs="+", action="extend", metavar="FILE", help="each response's decisions, or -")
+    add("-model", help="the model that made the first response, to explain its decisions")
+    add("-json", action="store_true", help="print scores and errors as one JSON object")
+    add("-csv", metavar="FILE", help="write the first response's errors as a table")
+    add("-recall", choices=_STRATEGIES, default="type", help="its errors' arcs (default: type)")
+    add("-precision", choices=_STRATEGIES, default="closest", help="the same, with no -ante")
+    add("-match", choices=["exact", "partial", "head"], help="as in plugcoref-score")
+    add("-singletons", choices=["keep", "drop"], help="as in plugcoref-score")
+    add("-zeros", choices=["dependent", "linear"], help="as in plugcoref-score")
+    add("-scope", choices=["document", "topic", "corpus"], help="as in plugcoref-score")
+    for flag in _PLUGIN_FLAGS:
+        add(f"-{flag}", metavar="PATH", help="as in plugcoref-predict, for -model")
+
+
+def run(args: Namespace) -> None:
+    from .extraction import analyze, loaded
+    from .report import render
+
+    key, *responses = args.files
+    decisions = [None if path == "-" else path for path in args.ante or ["-"] * len(responses)]
+    if not (args.out or args.json or args.csv):
+        raise plugcoref.PlugcorefError("give -out REPORT.html, -json or -csv FILE")
+    if not responses and (args.json or args.csv or not args.out):
+        raise plugcoref.PlugcorefError("errors need a KEY and a RESPONSE")
+    if args.ante and len(args.ante) != max(1, len(responses)):
+        raise plugcoref.PlugcorefError("give one -ante file for each response, or - for none")
+    inputs = [*args.files, *filter(None, [*decisions, args.model])]
+    outputs = {
+        path: plugcoref.open_output(path, inputs=inputs) for path in (args.out, args.csv) if path
+    }
+    plugins = {flag: getattr(args, flag) for flag in _PLUGIN_FLAGS}
+    model = plugcoref.load(args.model, **plugins) if args.model else None
+    documents = loaded(key, predicted=not responses)
+    if not responses and any(decisions):
+        documents = plugcoref.read_antecedents(decisions[0], documents)
+    flags = ("recall", "precision", "match", "singletons", "zeros", "scope")
+    options = {flag: getattr(args, flag) for flag in flags}
+    analyses = {
+        name: analyze(documents, response, antecedents=ante, **options)
+        for name, response, ante in zip(_names(responses), responses, decisions, strict=False)
+    }
+    if args.out:
+        with outputs[args.out] as stream:
+            stream.write(render(analyses or documents, model))
+        print(f"Wrote {args.out}", file=sys.stderr)
+    if args.csv:
+        next(iter(analyses.values())).errors.to_csv(args.csv)
+    if args.json:
+        systems = [{"name": name, **_summary(analysis)} for name, analysis in analyses.items()]
+        print(json.dumps({"systems": systems}))
+
+
+def _names(paths: list[str]) -> list[str]:
+    """The shortest of the names, paths or numbered paths that tells them apart."""
+    stems = [Path(Path(path).name.removesuffix(".gz")).stem for path in paths]
+    numbered = [f"{path} ({number})" for number, path in enumerate(paths, 1)]
+    return next(names for names in (stems, paths, numbered) if len(set(names)) == len(paths))
+
+
+def _summary(analysis: Analysis) -> dict[str, Any]:
+    from .page_data import gains
+
+    errors = analysis.errors
+    return {
+        "scores": analysis.scores.to_dict(),
+        **{f"{kind}_errors": len(errors.filter(kind=kind)) for kind in ("recall", "precision")},
+        "gains": gains(analysis),
+        "errors": [error.to_dict() for error in errors],
+    }

@@ -1,0 +1,176 @@
+"""Errors, and collections of them to filter, count, compare and export."""
+
+from __future__ import annotations
+
+import csv
+import html
+import json
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, overload
+
+from plugcoref import PlugcorefError, open_output
+
+from .nodes import Node, genre_of
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+DISTANCES = ("0", "1", "2", "3–5", "6–10", "11+", "other document")
+CATEGORIES = ("kind", "cause", "anaphor_type", "antecedent_type", "distance", "genre", "document")
+_COLUMNS = (*CATEGORIES, "anaphor", "antecedent", "anaphor_span", "antecedent_span")
+_SHOWN_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Error:
+    """A link that the response lacks (`kind` "recall") or should not have made ("precision").
+
+    `cause` is "detection" if one of its mentions is absent from the other side, else "linking".
+    Errors of different responses are equal if they are of the same kind and the same two mentions.
+    """
+
+    kind: str
+    cause: str = field(compare=False)
+    anaphor: Node = field(compare=False)
+    antecedent: Node = field(compare=False)
+    _identity: Hashable = field(repr=False)
+
+    @property
+    def anaphor_type(self) -> str:
+        return self.anaphor.type
+
+    @property
+    def antecedent_type(self) -> str:
+        return self.antecedent.type
+
+    @property
+    def distance(self) -> str:
+        """In sentences: 0, 1, 2, 3–5, 6–10, 11+ or "other document"."""
+        if self.anaphor.document is not self.antecedent.document:
+            return DISTANCES[-1]
+        sentences = abs(self.anaphor.sentence - self.antecedent.sentence)
+        return DISTANCES[bisect_left((0, 1, 2, 5, 10), sentences)]
+
+    @property
+    def genre(self) -> str:
+        return genre_of(self.anaphor.document)
+
+    @property
+    def document(self) -> str:
+        return self.anaphor.document.id
+
+    def to_dict(self) -> dict[str, Any]:
+        record: dict[str, Any] = {name: getattr(self, name) for name in CATEGORIES}
+        for name, node in (("anaphor", self.anaphor), ("antecedent", self.antecedent)):
+            record |= {name: node.text, f"{name}_span": [node.mention.first, node.mention.last]}
+        return record | {"antecedent_document": self.antecedent.document.id}
+
+
+Category = str | Callable[[Error], Hashable]
+
+
+class Errors(Sequence[Error]):
+    """`a & b` are the errors that two responses share, and `a - b` those that only `a` has."""
+
+    def __init__(self, errors: Iterable[Error] = ()) -> None:
+        self._errors = list(errors)
+
+    def __len__(self) -> int:
+        return len(self._errors)
+
+    def __iter__(self) -> Iterator[Error]:
+        return iter(self._errors)
+
+    @overload
+    def __getitem__(self, at: int) -> Error: ...
+    @overload
+    def __getitem__(self, at: slice) -> Errors: ...
+    def __getitem__(self, at: int | slice) -> Error | Errors:
+        return Errors(self._errors[at]) if isinstance(at, slice) else self._errors[at]
+
+    def __and__(self, other: Errors) -> Errors:
+        return self.filter(set(other).__contains__)
+
+    def __sub__(self, other: Errors) -> Errors:
+        theirs = set(other)
+        return self.filter(lambda error: error not in theirs)
+
+    def __or__(self, other: Errors) -> Errors:
+        return Errors([*self, *(other - self)])
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} errors>"
+
+    def filter(self, test: Callable[[Error], object] | None = None, **values: str) -> Errors:
+        """Those that pass `test` and have the given values, such as `anaphor_type="pronoun"`."""
+        wanted = [(_reader(name), value) for name, value in values.items()]
+        return Errors(
+            error
+            for error in self
+            if all(read(error) == value for read, value in wanted) and (not test or test(error))
+        )
+
+    def categorize(self, *categories: Category) -> dict[Any, Errors]:
+        """By the name of a category or a function; by tuples if there are several. Largest first."""
+        readers = list(map(_reader, categories))
+        groups: dict[Hashable, list[Error]] = {}
+        for error in self:
+            key = tuple(read(error) for read in readers)
+            groups.setdefault(key[0] if len(key) == 1 else key, []).append(error)
+        return {k: Errors(own) for k, own in sorted(groups.items(), key=lambda g: -len(g[1]))}
+
+    def to_json(self, path: str | os.PathLike[str]) -> None:
+        with open_output(path) as stream:
+            json.dump([error.to_dict() for error in self], stream, ensure_ascii=False, indent=1)
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """A cell that a spreadsheet would run as a formula gets an apostrophe before it."""
+        with open_output(path) as stream:
+            stream.write("\ufeff")  # without it, Excel takes UTF-8 for a legacy encoding
+            writer = csv.DictWriter(stream, [*_COLUMNS, "antecedent_document"])
+            writer.writeheader()
+            for error in self:
+                writer.writerow({name: _inert(value) for name, value in error.to_dict().items()})
+
+    def plot(self, category: Category = "anaphor_type", *, ax: Axes | None = None) -> Axes:
+        """Bars of recall and precision errors for each value of the category."""
+        try:
+            from matplotlib import pyplot
+        except ImportError:
+            raise PlugcorefError("plots need matplotlib, from the extra 'plot'") from None
+        ax = ax or pyplot.subplots(layout="constrained")[1]
+        groups = self.categorize(category)
+        for kind, shift in (("recall", -0.2), ("precision", 0.2)):
+            counts = [len(own.filter(kind=kind)) for own in groups.values()]
+            ax.barh([at + shift for at in range(len(groups))], counts, 0.4, label=kind)
+        ax.set_yticks(range(len(groups)), [str(key) for key in groups], parse_math=False)
+        ax.set(xlabel="errors", ylim=(max(len(groups), 1) - 0.5, -0.5))
+        ax.legend()
+        return ax
+
+    def _repr_html_(self) -> str:
+        names = ("kind", "cause", "document", "anaphor", "antecedent", "distance")
+        rows = [
+            "".join(f'<td dir="auto">{html.escape(record[name])}</td>' for name in names)
+            for record in map(Error.to_dict, self._errors[:_SHOWN_ROWS])
+        ]
+        table = "</tr><tr>".join(["".join(f"<th>{name}</th>" for name in names), *rows])
+        more = f", of which the first {_SHOWN_ROWS}" if len(self) > _SHOWN_ROWS else ""
+        caption = f"<caption>{len(self):,} errors{more}</caption>"
+        return f'<table class="tex2jax_ignore mathjax_ignore">{caption}<tr>{table}</tr></table>'
+
+
+def _reader(category: Category) -> Callable[[Error], Hashable]:
+    if callable(category):
+        return category
+    if category not in CATEGORIES:
+        raise PlugcorefError(f"unknown category {category!r}; choose from {', '.join(CATEGORIES)}")
+    return lambda error: getattr(error, category)
+
+
+def _inert(value: object) -> str:
+    text = str(value)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -1,0 +1,229 @@
+"""Errors as the arcs of spanning trees (Martschat and Strube, 2014).
+
+An entity falls into parts, by the other side's entities. Its spanning tree joins each part within
+itself first; the arcs that it then needs between the parts are the errors.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from plugcoref import (
+    Annotated,
+    Document,
+    MatchedDocument,
+    PlugcorefError,
+    Scores,
+    conll_f1,
+    match_mentions,
+    read,
+    read_antecedents,
+)
+
+from .errors import Error, Errors
+from .nodes import Node, nodes_of
+from .spanning import STRATEGIES, Strategy
+
+Path = str | os.PathLike[str]
+Documents = Path | Iterable[Annotated]
+
+
+@dataclass(frozen=True)
+class Sides:
+    matched: MatchedDocument
+    key: list[Node]
+    response: list[Node]
+
+
+class Analysis:
+    """What `analyze` returns: a response's `scores` and `errors`."""
+
+    def __init__(
+        self, scores: Scores, documents: Sequence[MatchedDocument], strategies: Sequence[Strategy]
+    ) -> None:
+        self.scores = scores
+        self._documents = [
+            Sides(
+                own,
+                nodes_of(own.key.document, own.key_mentions),
+                # A response that is a bare copy of the words takes its syntax from the key.
+                nodes_of(_richer(own), own.response_mentions),
+            )
+            for own in documents
+        ]
+        self._partner: dict[Node, Node] = {}
+        self._detected: set[Node] = set()
+        self._entity: dict[Node, Hashable] = {}
+        self._place: dict[Node, Hashable] = {}  # the same for one mention in any response
+        decisions: dict[Node, Node] = {}
+        for number, sides in enumerate(self._documents):
+            for side, nodes in enumerate((sides.key, sides.response)):
+                self._detected |= {n for n in nodes if n.mention in sides.matched.detected[side]}
+                self._entity |= {n: (side, sides.matched.group, n.entity) for n in nodes}
+                self._place |= {n: (number, n.mention.nodes) for n in nodes}
+            for at, other in sides.matched.matches.items():
+                key, response = sides.key[at], sides.response[other]
+                self._partner |= {key: response, response: key}
+                self._place[response] = self._place[key]
+            by_nodes = {node.mention.nodes: node for node in sides.response}
+            for anaphor, antecedent, _ in sides.matched.response.annotation.links:
+                if antecedent and anaphor.nodes in by_nodes and antecedent.nodes in by_nodes:
+                    decisions[by_nodes[anaphor.nodes]] = by_nodes[antecedent.nodes]
+        self._decisions = decisions
+        self._key = [node for sides in self._documents for node in sides.key]
+        self._response = [node for sides in self._documents for node in sides.response]
+        self._detected |= self._partner.keys()
+        found = [
+            *self._extract("recall", self._key, strategies[0]),
+            *self._extract("precision", self._response, strategies[1]),
+        ]
+        order = {node: (at, node.mention.first) for at, node in self._numbered()}
+        self.errors = Errors(sorted(found, key=lambda error: order[error.anaphor]))
+
+    def _numbered(self) -> Iterator[tuple[int, Node]]:
+        for at, sides in enumerate(self._documents):
+            yield from ((at, node) for node in (*sides.key, *sides.response))
+
+    def _part(self, node: Node) -> Hashable:
+        """The other side's entity; a mention that it lacks is a part of its own."""
+        return self._entity[self._partner[node]] if node in self._partner else node
+
+    def _entities(self, nodes: Iterable[Node]) -> Iterable[list[Node]]:
+        entities: dict[Hashable, list[Node]] = {}
+        for node in nodes:
+            entities.setdefault(self._entity[node], []).append(node)
+        return entities.values()
+
+    def _extract(self, kind: str, nodes: Sequence[Node], strategy: Strategy) -> Iterator[Error]:
+        for members in self._entities(nodes):
+            for anaphor, antecedent in self._wrong_arcs(members, strategy):
+                found = anaphor in self._detected and antecedent in self._detected
+                identity = self._place[anaphor], self._place[antecedent]
+                yield Error(
+                    kind, "linking" if found else "detection", anaphor, antecedent, identity
+                )
+
+    def _wrong_arcs(self, members: list[Node], strategy: Strategy) -> Iterator[tuple[Node, Node]]:
+        """A system's own decisions are its tree, so each that crosses parts is an error."""
+        parts = _Sets()
+        for node in members:
+            antecedent = self._decisions.get(node)
+            if antecedent and antecedent.entity == node.entity:
+                if self._part(node) != self._part(antecedent):
+                    parts.join(self._part(node), self._part(antecedent))
+                    yield node, antecedent
+        for at, node in enumerate(members):
+            if parts.find(self._part(node)) != parts.find(self._part(members[0])):
+                candidates = members[at - 1 :: -1]
+                antecedent = strategy(node, candidates)
+                if antecedent not in candidates:
+                    raise PlugcorefError("a strategy must return one of its candidates")
+                parts.join(self._part(node), self._part(members[0]))
+                yield node, antecedent
+
+    def gain(self, errors: Iterable[Error]) -> float:
+        """The CoNLL F1 that would be gained if just these errors were mended.
+
+        A precision error is mended by cutting its arc, and a recall error by adding its own.
+        """
+        errors = list(errors)
+        cut = {error.anaphor for error in errors if error.kind == "precision"}
+        wrong = {e.anaphor: e.antecedent for e in self.errors if e.kind == "precision"}
+        split = {self._entity[node] for node in cut}
+        # A response mention goes by its match, so that both sides speak of the same mentions.
+        own = self._partner.get
+        entity: dict[Hashable, Hashable] = {own(n, n): self._entity[n] for n in self._response}
+        sets = _Sets()
+        for members in self._entities(n for n in self._response if self._entity[n] in split):
+            firsts: dict[Hashable, Node] = {}
+            for node in members:
+                entity[own(node, node)] = node
+                first = firsts.setdefault(self._part(node), node)
+                if node not in cut:
+                    sets.join(node, wrong.get(node) or self._decisions.get(node) or first)
+        for error in errors:
+            if error.kind == "recall":
+                sets.join(*(entity.setdefault(n, n) for n in (error.anaphor, error.antecedent)))
+        response = {mention: sets.find(label) for mention, label in entity.items()}
+        key: dict[Hashable, Hashable] = {node: self._entity[node] for node in self._key}
+        if self.scores.protocol.singletons == "drop" or self._lacks_singletons():
+            sizes = Counter(response.values())
+            mended = {own(n, n) for n in self._response if self._entity[n] in split}
+            response = {m: e for m, e in response.items() if sizes[e] > 1 or m not in mended}
+        return conll_f1(key, response) - self.scores.conll
+
+    def _lacks_singletons(self) -> bool:
+        """Whether the key leaves them out as a rule, so that a mended response would too."""
+        sizes = Counter(Counter(self._entity[node] for node in self._key).values())
+        return 10 * sizes[1] <= sizes.total()
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{self.scores}</pre>{self.errors._repr_html_()}"
+
+
+class _Sets:
+    """Disjoint sets."""
+
+    def __init__(self) -> None:
+        self._leaders: dict[Hashable, Hashable] = {}
+
+    def find(self, item: Hashable) -> Hashable:
+        leaders = self._leaders
+        while item in leaders:
+            leaders[item] = leaders.get(leaders[item], leaders[item])
+            item = leaders[item]
+        return item
+
+    def join(self, a: Hashable, b: Hashable) -> None:
+        if (a := self.find(a)) != (b := self.find(b)):
+            self._leaders[a] = b
+
+
+def _richer(matched: MatchedDocument) -> Document:
+    key, response = matched.key.document, matched.response.document
+    same = key.words == response.words and key.empty_nodes == response.empty_nodes
+    return key if same else response
+
+
+def loaded(documents: Documents, *, predicted: bool = False) -> list[Annotated]:
+    if isinstance(documents, str | os.PathLike):
+        return list(read(documents, predicted=predicted))
+    return [documents] if isinstance(documents, Annotated) else list(documents)
+
+
+def analyze(
+    key: Documents,
+    response: Documents,
+    *,
+    antecedents: Path | None = None,
+    recall: str | Strategy = "type",
+    precision: str | Strategy = "closest",
+    match: str | None = None,
+    singletons: str | None = None,
+    zeros: str | None = None,
+    scope: str | None = None,
+) -> Analysis:
+    """Score a response, and extract its errors.
+
+    `recall` and `precision` choose each error's antecedent: "closest", "type", "accessibility", or
+    a function of the anaphor and its candidates, nearest first. Precision errors are the system's
+    own decisions where the response has links, or `antecedents` names a file of them.
+    """
+    documents = loaded(response, predicted=True)
+    if antecedents is not None:
+        documents = read_antecedents(antecedents, documents)
+    protocol: Mapping[str, Any] = {"match": match, "singletons": singletons, "zeros": zeros}
+    scores, matched = match_mentions(loaded(key), documents, scope=scope, **protocol)
+    return Analysis(scores, matched, [_strategy(recall), _strategy(precision)])
+
+
+def _strategy(given: str | Strategy) -> Strategy:
+    if callable(given):
+        return given
+    if given not in STRATEGIES:
+        raise PlugcorefError(f"unknown strategy {given!r}; choose from {', '.join(STRATEGIES)}")
+    return STRATEGIES[given]

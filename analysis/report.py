@@ -1,0 +1,68 @@
+"""The HTML report: one file, with its style, script and data inside."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from plugcoref import Annotated, Model, PlugcorefError, open_output
+
+from . import page_data
+from .extraction import Analysis, Documents, loaded
+from .extraction import Path as StrPath
+
+_TEMPLATES = Path(__file__).with_name("templates")
+_SCRIPTS = ("core.js", "overview.js", "errors.js", "text.js", "panel.js", "main.js")
+
+
+def write_report(
+    path: StrPath,
+    subject: Analysis | Mapping[str, Analysis] | Documents,
+    *,
+    model: Model | None = None,
+) -> None:
+    """Write the report of an analysis, of several by name, or of a response that has no key.
+
+    With `model`, which made the first response, it also shows the reasons for each decision.
+    """
+    page = render(subject, model)
+    with open_output(path) as stream:
+        stream.write(page)
+
+
+def render(subject: Analysis | Mapping[str, Analysis] | Documents, model: Model | None) -> str:
+    if isinstance(subject, Analysis):
+        subject = {"response": subject}
+    if not isinstance(subject, Mapping):
+        return _page(*page_data.alone("response", loaded(subject, predicted=True), model))
+    keys = {tuple(s.matched.key.document.id for s in a._documents) for a in subject.values()}
+    if len(keys) != 1 or len({len(analysis._key) for analysis in subject.values()}) != 1:
+        raise PlugcorefError("a report needs one or more analyses with the same key and protocol")
+    return _page(*page_data.compared(subject, model))
+
+
+def render_response(documents: Iterable[Annotated]) -> str:
+    """What plugcoref writes to a file whose name ends in .html."""
+    return render(documents, None)
+
+
+def _embedded(value: object) -> str:
+    """JSON with no "<", so that no word can end the element that holds it."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _page(index: dict[str, Any], documents: Sequence[dict[str, Any]]) -> str:
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(_TEMPLATES), autoescape=True)
+    names = [system["name"] for system in index["systems"]]
+    single = len(documents) == 1 and not index["hasKey"]
+    return environment.get_template("report.html").render(
+        title=index["documents"][0]["id"] if single else ", ".join(names),
+        index=_embedded(index),
+        documents=map(_embedded, documents),
+        style=(_TEMPLATES / "report.css").read_text(encoding="utf-8"),
+        script="\n".join((_TEMPLATES / name).read_text(encoding="utf-8") for name in _SCRIPTS),
+    )

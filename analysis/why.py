@@ -1,0 +1,103 @@
+"""A model's reasons for the decisions in one document, in the form that the report's script reads."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from plugcoref import Annotated, Link, Mention, Model, PlugcorefWarning
+
+from .nodes import Node
+
+_CANDIDATES = 5
+_FEATURES = 8
+
+
+def reasons(
+    model: Model,
+    key: Annotated | None,
+    response: Annotated,
+    nodes: Sequence[Node],
+    place: Callable[[Mention], Any],
+) -> dict[str, Any]:
+    """By the first and last node of each anaphor that `nodes` has on either side.
+
+    `place` gives a mention's position in the page.
+    """
+    given = response.annotation.mentions if "mentions" in response.annotation.gold_inputs else None
+    if given is not None and key is not None and key.document.words == response.document.words:
+        given = key.annotation.mentions
+    explanation = model.explain(response.document, mentions=given)
+    document = explanation.prediction.document
+    if document.words != response.document.words or _sets(explanation.prediction) != _sets(
+        response
+    ):
+        message = "the model does not reproduce the first response, so its reasons are its own"
+        warnings.warn(message, PlugcorefWarning, stacklevel=1)
+        if document.words != response.document.words:
+            return {}
+    by_head = key is not None and any(m.head is not None for m in key.annotation.mentions[:1])
+    gold: dict[object, tuple[str, int]] = {}
+    if key is not None and key.document.words == document.words:
+        for entity in key.annotation.entities:
+            for at, mention in enumerate(entity.mentions):
+                gold[mention.nodes] = entity.id, at
+                gold.setdefault(mention.head if by_head else mention.nodes, (entity.id, at))
+
+    def entity_of(mention: Mention) -> tuple[str, int] | None:
+        return gold.get(mention.nodes) or gold.get(mention.head)
+
+    def is_correct(link: Link) -> bool:
+        own = entity_of(link.anaphor)
+        if link.antecedent is None:
+            return own is None or own[1] == 0
+        other = entity_of(link.antecedent)
+        return own is not None and other is not None and own[0] == other[0]
+
+    taken = {link.anaphor: link.antecedent for link in explanation.prediction.annotation.links}
+    shown = {node.mention.nodes for node in nodes} | {
+        node.mention.head for node in nodes if by_head
+    }
+    found: dict[str, Any] = {}
+    contests: list[tuple[dict[str, Any], Link, Link]] = []
+    for mention in explanation.mentions:
+        ranked = explanation.candidates(mention)
+        if not ranked or not (mention.nodes in shown or mention.head in shown):
+            continue
+        alone = Link(mention, None, 0.0)  # where pairs are labelled, no dummy is among the arcs
+        chosen = next((c for c in ranked if c.antecedent == taken.get(mention)), alone)
+        if chosen is alone or all(c.antecedent for c in ranked):
+            ranked = sorted([*ranked, alone], key=lambda link: -(link.score or 0))
+        correct = next(filter(is_correct, ranked), None) if gold else None
+        listed = [c for at, c in enumerate(ranked) if at < _CANDIDATES or c in (chosen, correct)]
+        entry = found[",".join(map(str, place(mention)))] = {
+            "head": place(Mention((mention.head or mention.first,)))[0],
+            "candidates": [
+                [c.antecedent and place(c.antecedent), round(c.score or 0, 2), is_correct(c)]
+                for c in listed
+            ],
+            "chosen": listed.index(chosen),
+        }
+        if correct and not is_correct(chosen):
+            entry["correct"] = listed.index(correct)
+            contests.append((entry, chosen, correct))
+    weights = explanation.features(link for _, *links in contests for link in links)
+    for (entry, *_), winner, loser in zip(contests, weights[::2], weights[1::2], strict=True):
+        rows = [[name, weight, 0] for name, weight in winner.items() if name not in loser]
+        rows += [[name, 0, weight] for name, weight in loser.items() if name not in winner]
+        rows.sort(key=_advantage, reverse=True)
+        kept = [
+            r for at, r in enumerate(rows) if at < _FEATURES or at >= len(rows) - _FEATURES // 2
+        ]
+        entry["features"] = [[row[0], round(_advantage(row), 2), bool(row[1])] for row in kept]
+    return found
+
+
+def _advantage(row: Sequence[Any]) -> float:
+    return float(row[1] - row[2])
+
+
+def _sets(annotated: Annotated) -> set[frozenset[tuple[int, ...]]]:
+    entities = annotated.annotation.entities
+    return {frozenset(m.nodes for m in e.mentions) for e in entities if len(e.mentions) > 1}
