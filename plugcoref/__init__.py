@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from .evaluation.matching import MatchedDocument, conll_f1, match_mentions
     from .files import open_output
     from .formats import read, write
-    from .formats.ecbplus import read_ecbplus
     from .formats.antecedents import read_antecedents, write_antecedents
+    from .formats.ecbplus import read_ecbplus
     from .models import Model, load
     from .models.explanation import Explanation
     from .structures.approach import Approach

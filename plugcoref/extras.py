@@ -16,10 +16,14 @@ _MODULES = {
 }
 
 
+class MissingExtra(PlugcorefError):
+    _stops_run = True
+
+
 def require(extra: str, purpose: str, *modules: str) -> None:
     """`modules` are those of the extra that this purpose needs; by default, all."""
     if missing := [name for name in modules or _MODULES[extra] if not _is_installed(name)]:
-        raise PlugcorefError(
+        raise MissingExtra(
             f"{purpose} needs {', '.join(missing)}, from the extra {extra!r}: "
             f'run pip install ".[{extra}]" in a clone of plugcoref'
         )

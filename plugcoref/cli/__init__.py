@@ -18,7 +18,19 @@ from .. import __version__
 from ..errors import PlugcorefError, PlugcorefWarning
 from .parser import Parser
 
-_BUILT_IN = ("train", "predict", "score", "convert")
+_BUILT_IN = (
+    "train",
+    "predict",
+    "score",
+    "convert",
+    "anaphoricity",
+    "check",
+    "new",
+    "list",
+    "ladder",
+    "sweep",
+    "data",
+)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

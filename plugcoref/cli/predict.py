@@ -1,87 +1,166 @@
-"""Resolve documents with a model. Any coreference in the input is ignored and replaced."""
+"""Resolve corpus files or raw text (.txt). Any coreference in the input is ignored and replaced.
+
+With several files, -jobs, -scheduler or -keep_going, a bad document is reported and left out, the
+rest are written, and the exit status is 2. A rerun of a stopped run resumes.
+"""
 
 from __future__ import annotations
 
+import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
+
+from ..errors import PlugcorefError, warn
+from ..options import RUN_OPTIONS, add_options
+from .parser import add_files
+
+if TYPE_CHECKING:
+    from ..corpus import Annotated
+    from ..models import Model
+    from ..models.base import Request, Task
 
 PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "-in",
-        dest="documents",
-        nargs="+",
-        action="extend",
-        required=True,
-        metavar="FILE",
-        help="files or folders",
-    )
-    add("-model", default="model.npz", help="a trained model (default: model.npz)")
-    add(
-        "-out",
-        required=True,
-        metavar="FILE",
-        help="ends in .conll, .conllu or .jsonl, and perhaps .gz",
-    )
+    add_files(parser, "-in", "files or folders", required=True)
+    add("-model", help="a trained model (default: the bundled English one)")
+    add("-out", required=True, metavar="FILE", help="ends in .conll, .conllu, .jsonl or .html")
     add("-ante", metavar="FILE", help="also write the antecedent decisions, in cort's format")
     add("-gold", metavar="FILE", help="score the result against this key")
-    add(
-        "-mentions",
-        choices=["gold", "predicted"],
-        help="gold links the input's own mentions (default: as in training)",
-    )
-    add(
-        "-singletons",
-        choices=["keep", "drop"],
-        help="write unlinked mentions (default: if the training data had them)",
-    )
+    add("-mentions", choices=["gold", "predicted"], help="gold links the input's own mentions")
+    add("-singletons", choices=["keep", "drop"], help="(default: as the training data)")
+    add("-k_best", type=int, default=0, metavar="N", help="give each mention's N best antecedents")
+    add("-candidates", metavar="FILE", help="where to write those, if -out is not JSON Lines")
+    add("-jobs", type=int, default=1, metavar="N", help="processes on this machine")
+    add("-scheduler", metavar="ADDRESS", help="a Dask scheduler whose workers do the work")
+    add("-keep_going", action="store_true", help="go on past a bad document of a single file")
     for flag in PLUGIN_FLAGS:
         add(f"-{flag}", metavar="PATH", help="as in training, if that was no installed plugin")
+    add_options(parser, RUN_OPTIONS)
 
 
-def run(args: Namespace) -> None:
-    from ..corpus import Annotated
-    from ..errors import PlugcorefError
+def run(args: Namespace) -> int:
+    from ..batch.inputs import files_of, read_inputs
     from ..evaluation import score
-    from ..files import check_not_input, check_writable, write_text
+    from ..files import write_text
     from ..formats import read, write
-    from ..formats.antecedents import antecedent_lines
-    from ..models import load
+    from ..formats.antecedents import antecedent_lines, candidate_lines
+    from ..models.base import Task
     from ..progress import Progress
 
-    for path in filter(None, (args.out, args.ante)):
-        check_writable(path)
-        check_not_input(path, [*args.documents, args.model, *filter(None, [args.gold])])
-    if args.ante == args.out:
-        raise PlugcorefError("-ante and -out name the same file", args.out)
-    model = load(args.model, **{flag: getattr(args, flag) for flag in PLUGIN_FLAGS})
+    files = files_of(args.documents)
+    _check(args, files)
+    options = {name: getattr(args, name) for name in (*PLUGIN_FLAGS, *RUN_OPTIONS)}
+    model = open_model(args.model, options)
     key = list(read(args.gold)) if args.gold else None
     progress = Progress(shown=True)
     gold_mentions = (args.mentions or model.config["mentions"]) == "gold"
     if gold_mentions:
         progress.say("Using the input's GOLD mentions; the output says so too.")
     singletons = None if args.singletons is None else args.singletons == "keep"
-    response: list[Annotated] = []
-    scores = []
+    request = model._request(singletons, None, args.k_best)
+    keep_going = args.keep_going or len(files) > 1 or args.jobs > 1 or args.scheduler
+    tasks = (
+        item
+        if isinstance(item, PlugcorefError)
+        else Task(item.document, item.annotation.mentions if gold_mentions else None)
+        for item in read_inputs(files)
+    )
+    failures: list[PlugcorefError] = []
 
     def predictions(stack: ExitStack) -> Iterator[Annotated]:
-        decisions = stack.enter_context(write_text(args.ante)) if args.ante else None
-        for document, annotation in progress.bar(read(args.documents), "Predicting"):
-            mentions = annotation.mentions if gold_mentions else None
-            predicted = model.predict(document, mentions=mentions, singletons=singletons)
-            if decisions:
-                decisions.write(antecedent_lines(predicted))
-            if key is not None:
-                response.append(predicted)
-            yield predicted
-        if key is not None:  # here, so that a key of other documents leaves no output behind
-            scores.append(score(key, response))
+        extras = ((args.ante, antecedent_lines), (args.candidates, candidate_lines))
+        streams = [(stack.enter_context(write_text(path)), lines) for path, lines in extras if path]
+        response, count = [], 0
+        results = _results(args, model, options, request, tasks, stack, failures)
+        for result in progress.bar(results, "Predicting"):
+            if isinstance(result, PlugcorefError):
+                if not keep_going or result._stops_run:
+                    raise result
+                failures.append(result)
+                progress.say(f"plugcoref-predict: error: {result}")
+                continue
+            for stream, lines in streams:
+                stream.write(lines(result))
+            response += [result] * (key is not None)
+            count += 1
+            yield result
+        if failures and not count:
+            raise PlugcorefError("no document could be resolved, so nothing is written")
+        if key is not None and not failures:  # here, so that a wrong key leaves no output behind
+            print(score(key, response))
 
     with ExitStack() as stack:
         write(args.out, predictions(stack))
-    if scores:
-        print(scores[0])
+    if failures:
+        print(f"{args.out} lacks {len(failures)} bad documents or files", file=sys.stderr)
+    return 2 if failures else 0
+
+
+def _check(args: Namespace, files: list[str]) -> None:
+    from ..files import check_not_input, check_writable
+    from ..formats import format_of
+
+    outputs = list(filter(None, (args.out, args.ante, args.candidates)))
+    for path in outputs:
+        check_writable(path)
+        check_not_input(path, filter(None, [*files, args.model, args.gold]))
+    if len(set(outputs)) < len(outputs):
+        raise PlugcorefError("two outputs name the same file", args.out)
+    if args.jobs < 1 or (args.jobs > 1 and args.scheduler):
+        raise PlugcorefError("-jobs must be 1 or more, and does not go with -scheduler")
+    if args.candidates and not args.k_best:
+        raise PlugcorefError("-candidates goes with -k_best N")
+    if args.k_best and not (args.candidates or format_of(args.out) == "jsonl"):
+        raise PlugcorefError("-k_best needs an -out that ends in .jsonl, or -candidates FILE")
+
+
+def open_model(path: str | None, options: dict[str, Any]) -> Model:
+    from ..models import load
+
+    if path or not options["approach"]:
+        return load(path, **options)
+    from ..structures.approach import assemble
+    from ..training import train
+
+    if not assemble({flag: options[flag] for flag in PLUGIN_FLAGS}).score_arcs:
+        raise PlugcorefError(f"{options['approach']} needs training: give its -model")
+    return train(documents=(), **options)
+
+
+def _results(
+    args: Namespace,
+    model: Model,
+    options: dict[str, Any],
+    request: Request,
+    tasks: Iterable[Task | PlugcorefError],
+    stack: ExitStack,
+    failures: list[PlugcorefError],
+) -> Iterator[Annotated | PlugcorefError]:
+    from ..batch import workers
+    from ..batch.journal import Journal
+
+    if model._setting("scope", "document") != "document":
+        if args.jobs > 1 or args.scheduler:
+            warn("entities span documents, so one process resolves them all")
+        listed = list(tasks)
+        yield from (task for task in listed if isinstance(task, PlugcorefError))
+        good = (task for task in listed if not isinstance(task, PlugcorefError))
+        yield from model._run((model._task(*task) for task in good), request)
+        return
+    recipe = workers.recipe_of(model, args.model, options, request)
+    if args.scheduler:
+        pool = workers.cluster(recipe, args.scheduler)
+    else:
+        pool = (
+            workers.processes(recipe, args.jobs) if args.jobs > 1 else workers.here(model, request)
+        )
+    journal = Journal(args.out, recipe.name)
+    stack.push(lambda error, *_: journal.close(finished=not (error or failures)))
+    yield from workers.run(tasks, *stack.enter_context(pool), journal)
+    if journal.reused:
+        print(f"Resumed: {journal.reused} documents were done by an earlier run", file=sys.stderr)

@@ -16,7 +16,11 @@ UNATTACHED = -2
 # What stands in a layer for a node that has no value.
 BLANKS: dict[str, Any] = {
     **dict.fromkeys(("lemmas", "upos", "xpos", "feats", "deprels", "deps", "misc"), "_"),
-    **{"heads": UNATTACHED, "parse": "*", "names": "O", "speakers": "", "addressees": ""},
+    "heads": UNATTACHED,
+    "parse": "*",
+    "names": "O",
+    "speakers": "",
+    "addressees": "",
 }
 NODE_LAYERS = (*BLANKS, "offsets")
 

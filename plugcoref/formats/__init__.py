@@ -43,7 +43,7 @@ def read(paths: Paths, *, predicted: bool = False) -> Iterator[Annotated]:
         if os.path.isdir(path):
             yield from _read_folder(Path(path), predicted)
         else:
-            yield from _read_file(str(path), predicted)
+            yield from read_from_lines(read_lines(path), str(path), predicted)
 
 
 def read_documents(documents: Documents, *, predicted: bool = False) -> Iterator[Annotated]:
@@ -57,8 +57,7 @@ def read_documents(documents: Documents, *, predicted: bool = False) -> Iterator
             raise PlugcorefError(f"expected a path or an Annotated, not {type(item).__name__}")
 
 
-def _read_file(path: str, predicted: bool) -> Iterator[Annotated]:
-    lines = read_lines(path)
+def read_from_lines(lines: Iterator[str], path: str, predicted: bool) -> Iterator[Annotated]:
     seen: list[Iterable[str]] = []
     last = 0
     for number, line in enumerate(lines, 1):
@@ -81,16 +80,19 @@ def _read_file(path: str, predicted: bool) -> Iterator[Annotated]:
     return iter(())
 
 
-def _read_folder(folder: Path, predicted: bool) -> Iterator[Annotated]:
-    files = [
+def visible_files(folder: Path) -> list[Path]:
+    return [
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     ]
-    skipped = []
+
+
+def _read_folder(folder: Path, predicted: bool) -> Iterator[Annotated]:
+    files, skipped = visible_files(folder), []
     for path in files:
         try:
-            documents = _read_file(str(path), predicted)
+            documents = read_from_lines(read_lines(path), str(path), predicted)
         except PlugcorefError:
             if format_of(path) in WRITERS:  # named as a corpus file, so it is a broken one
                 raise

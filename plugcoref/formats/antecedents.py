@@ -25,6 +25,15 @@ def antecedent_lines(annotated: Annotated) -> str:
     )
 
 
+def candidate_lines(annotated: Annotated) -> str:
+    """The k best antecedents: the same columns, with - for the dummy, and then the score."""
+    name = header(annotated.document)
+    return "".join(
+        f"{name}\t{anaphor.first, anaphor.last}\t{(to.first, to.last) if to else '-'}\t{score:.4f}\n"
+        for anaphor, to, score in annotated.annotation.candidates
+    )
+
+
 def write_antecedents(path: StrPath, documents: Iterable[Annotated]) -> None:
     """Write each document's antecedent decisions. Positions count nodes from 0."""
     with write_text(path) as stream:

@@ -132,7 +132,7 @@ def _parse(block: _Block, path: str, count: int) -> Annotated:
         columns = [("_",) * len(rows)] * (word_column + 1)
 
     def layer(column: int) -> tuple[str, ...] | None:
-        if index_column != 2 or column >= len(columns) or _BLANK_VALUES >= set(columns[column]):
+        if index_column != 2 or column >= len(columns) or set(columns[column]) <= _BLANK_VALUES:
             return None
         return tuple(map(intern, columns[column]))
 

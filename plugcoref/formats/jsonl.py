@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from sys import intern
 from typing import Any, NamedTuple
 
-from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
+from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Source
 from ..corpus.annotation import text_order
 from ..errors import PlugcorefError, quote
 from .flat import flat_entities, word_positions, word_span
@@ -19,7 +19,8 @@ _METADATA = ("genre", "topic", "subtopic")
 _COREFERENCE = frozenset(
     (
         *_PREDICTED,
-        *("clusters", "entity_ids", "char_clusters", "antecedents", "predicted_with_gold"),
+        *("clusters", "entity_ids", "char_clusters", "antecedents", "candidates"),
+        "predicted_with_gold",
         *("clusters_token_text", "clusters_char_offsets", "clusters_char_text"),
     )
 )
@@ -107,10 +108,25 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
         document,
         Annotation(
             tuple(Entity(id, tuple(sorted(ms, key=text_order))) for id, ms in groups.items()),
+            links=_read_links(record.get("antecedents"), groups) if key == "clusters" else (),
             cross_document=ids is not None,
             gold_inputs=tuple(gold_inputs) if gold_inputs and _is_words(gold_inputs) else (),
         ),
     )
+
+
+def _read_links(value: object, groups: Mapping[str, list[Mention]]) -> tuple[Link, ...]:
+    """The decisions as plugcoref writes them. Other tools use the field for other things."""
+    if not (isinstance(value, list) and value):
+        return ()
+    mentions = {(m.first, m.last): m for group in groups.values() for m in group}
+    try:
+        return tuple(
+            Link(mentions[*own["anaphor"]], mentions[*own["antecedent"]], own["score"])
+            for own in value
+        )
+    except (KeyError, TypeError):
+        return ()
 
 
 def _speakers(
@@ -143,13 +159,17 @@ class JsonlWriter(Writer):
             coreference["entity_ids"] = [entity.id for entity in entities]
         if annotation.gold_inputs:
             coreference["predicted_with_gold"] = list(annotation.gold_inputs)
-        if offsets := record.get("offsets") if document.offsets else None:
+        if document.offsets is not None and (offsets := record.get("offsets")) is not None:
             coreference["char_clusters"] = [
                 [[offsets[first][0], offsets[last][1]] for first, last in cluster]
                 for cluster in clusters
             ]
-        if annotation.links:
-            coreference["antecedents"] = _links(document, annotation)
+        for key, links in (
+            ("antecedents", annotation.links),
+            ("candidates", annotation.candidates),
+        ):
+            if links:
+                coreference[key] = _links(document, links)
         for key in (record.keys() & _COREFERENCE) - coreference.keys():
             self.losses[f'"{key}" fields, which describe other clusters'] += 1
             del record[key]
@@ -165,23 +185,23 @@ def _document_fields(document: Document) -> dict[str, Any]:
     record["sentences"] = [[document.words[node] for node in nodes] for nodes in sentences]
     speakers = document.speakers or ("",) * len(document)
     record["speakers"] = [[speakers[node] or "-" for node in nodes] for nodes in sentences]
-    if document.offsets and document.text is not None:
+    if document.offsets is not None and document.text is not None:
         record["text"] = document.text
         record["offsets"] = [document.offsets[node] for nodes in sentences for node in nodes]
     return record
 
 
-def _links(document: Document, annotation: Annotation) -> list[dict[str, Any]]:
+def _links(document: Document, given: Iterable[Link]) -> list[dict[str, Any]]:
     positions = word_positions(document)
     links = []
-    for link in annotation.links:
+    for link in given:
         anaphor = word_span(document, positions, link.anaphor)
         antecedent = link.antecedent and word_span(document, positions, link.antecedent)
-        if anaphor and antecedent:
+        if anaphor and (antecedent or not link.antecedent):
             links.append(
                 {
                     "anaphor": [anaphor.first, anaphor.last],
-                    "antecedent": [antecedent.first, antecedent.last],
+                    "antecedent": antecedent and [antecedent.first, antecedent.last],
                     "score": None if link.score is None else round(link.score, 4),
                 }
             )

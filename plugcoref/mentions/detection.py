@@ -98,11 +98,8 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
             start = node + 1
             continue
         continues = node + 1 < len(tags) and tags[node + 1].startswith("NNP")
-        if (
-            continues
-            and heads[node + 1] in (heads[node], node)
-            or continues
-            and heads[node] == node + 1
+        if (continues and heads[node + 1] in (heads[node], node)) or (
+            continues and heads[node] == node + 1
         ):
             if not (names and names[node] != "O" and not names[node + 1].startswith("I-")):
                 continue
@@ -146,11 +143,11 @@ def _from_dependencies(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
             kind = relations[child]
             if kind == "conj" and upos[child] in _NOMINALS and not _has_subject(syntax, child):
                 conjunct_end = last if conjunct_end is None else conjunct_end
-            elif kind in ("conj", "cop", "parataxis", "discourse") or (
-                predicate and kind in _CLAUSAL
+            elif (
+                kind in ("conj", "cop", "parataxis", "discourse")
+                or (predicate and kind in _CLAUSAL)
+                or (kind == "appos" and syntax.is_english and syntax.lower[firsts[child]] != "(")
             ):
-                break
-            elif kind == "appos" and syntax.is_english and syntax.lower[firsts[child]] != "(":
                 break
             last = max(last, lasts[child])
         yield first, last, node

@@ -129,8 +129,7 @@ class Model:
     def _run(self, tasks: Iterable[Task], request: Request) -> Iterator[Annotated]:
         scope, subtopics = self._setting("scope", "document"), self._setting("subtopics")
         if scope == "document":
-            for task in tasks:
-                yield _admitting(self._resolve(task, request), task, ())
+            yield from (self._one(task, request) for task in tasks)
             return
         tasks = list(tasks)
         results: dict[int, Annotated] = {}
@@ -140,6 +139,9 @@ class Model:
             results.update(zip(members, resolved, strict=True))
         for at, task in enumerate(tasks):
             yield _admitting(results[at], task, ("subtopics",) if subtopics == "gold" else ())
+
+    def _one(self, task: Task, request: Request) -> Annotated:
+        return _admitting(self._resolve(task, request), task, ())
 
     def _resolve(self, task: Task, request: Request) -> Annotated:
         raise NotImplementedError

@@ -49,7 +49,7 @@ def load(
         if not {"layers", "mentions", "singletons"} <= config.keys():
             raise damaged(path)
         local = checked(options, RUN_OPTIONS, config["backend"])
-        model = _restore(config, arrays, given, local)
+        model = restore_model(config, arrays, given, local)
     except (KeyError, ValueError, TypeError, IndexError, AttributeError):
         raise damaged(path) from None
     except PlugcorefError as error:
@@ -58,7 +58,7 @@ def load(
     return model
 
 
-def _restore(
+def restore_model(
     config: dict[str, Any], arrays: Arrays, given: Mapping[str, Any], local: Mapping[str, Any]
 ) -> Model:
     backend = config["backend"]

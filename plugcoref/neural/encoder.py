@@ -21,6 +21,8 @@ from ..errors import PlugcorefError
 from ..files import cache_folder, write_bytes
 from ..syntax.tokens import unescape
 
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
 _WINDOW = 512
 _MAX_SUBWORDS_PER_WORD = 16
 _CACHE_VERSION = 1
@@ -108,7 +110,7 @@ class Encoder:
 
     def encode(self, words: Sequence[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """One row a word. Gradients flow where the encoder is unfrozen."""
-        subwords, owners = self._subwords(words)
+        subwords, owners = self.subwords(words)
         prefix, suffix = self._special_tokens
         limit = min(_WINDOW, getattr(self.config, "max_position_embeddings", _WINDOW))
         if self.config.model_type.endswith("roberta"):  # their positions start at 2
@@ -160,7 +162,7 @@ class Encoder:
         ids, special = encoding["input_ids"], encoding["special_tokens_mask"]
         return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
 
-    def _subwords(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
+    def subwords(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
         distinct = list(dict.fromkeys(words))
         if not distinct:
             return [], []

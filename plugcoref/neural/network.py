@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ..corpus import Document, Mention
 from ..corpus.editing import without_syntax
 from ..models.archive import Arrays
+from .anaphoricity import AnaphoricityModule
 from .detector import Detector
 from .encoder import Encoder, surface_words
 from .layers import indices, to_arrays
@@ -32,6 +33,7 @@ class Reading(NamedTuple):
 class SpanVectors(NamedTuple):
     learned: Tensor
     plain: Tensor  # unit vectors of each head and whole span, straight from the encoder
+    new: Tensor  # scores of the arcs to the dummy, where a module of its own gives them
 
 
 class Network(nn.Module):
@@ -48,6 +50,9 @@ class Network(nn.Module):
             self.detector = Detector(2 * width, tags, config["zeros"])
         if config["labels"]:
             self.ranker = Ranker(width, config["outcomes"], config["labels"])
+        self.anaphoricity = None
+        if config.get("joint_anaphoricity") and self.ranker:
+            self.anaphoricity = AnaphoricityModule(2 * width, config["labels"])
         self.tuned = nn.ParameterDict()
         if (depth := config["finetune"]) is not None:
             for name, weight in self.encoder.unfreeze(None if depth == "all" else depth).items():
@@ -91,7 +96,10 @@ class Network(nn.Module):
             first, last, head = (spans - start).T
             both = torch.stack([own[head], span_means(own, first, last)], dim=1)
             plain.append(nn.functional.normalize(both, dim=2).half())
-        return SpanVectors(torch.cat(learned), torch.cat(plain))
+        new = states.new_zeros(len(mentions), 0)
+        if self.anaphoricity:
+            new = self.anaphoricity(words, states, mentions)
+        return SpanVectors(torch.cat(learned), torch.cat(plain), new)
 
     def arrays(self) -> Arrays:
         """Our own weights need no more than half precision; the encoder's small changes do."""

@@ -94,6 +94,7 @@ class NeuralFinder:
 class _Prepared(NamedTuple):
     mentions: Tensor
     plain: Tensor
+    new: Tensor
     kernel: Kernel
 
 
@@ -119,12 +120,12 @@ class NeuralScorer:
 
     def prepare(self, graph: MentionGraph, vectors: Sequence[SpanVectors]) -> None:
         with torch.set_grad_enabled(self.network.training):
-            spans, plain = (torch.cat(part) for part in zip(*vectors, strict=True))
+            spans, plain, new = (torch.cat(part) for part in zip(*vectors, strict=True))
             encoded = self._program.encode(graph.column, len(graph) - 1)
             rows = [hashed(n, self._program.hashes(encoded, n)[1:]) for n in self._attributes]
             mentions = self.ranker.mentions(spans, indices(np.array(rows).T.copy(), spans))
         kernel = Kernel(self._program, encoded, Weights(np.zeros(1, np.float32)), [True])
-        graph._backend_state = _Prepared(mentions, plain, kernel)
+        graph._backend_state = _Prepared(mentions, plain, new, kernel)
 
         def propose() -> Pairs:
             if graph.document._member_starts:
@@ -136,8 +137,10 @@ class NeuralScorer:
 
     def logits(self, arcs: Arcs) -> Tensor:
         """A row of labels for each arc. As in the perceptron, a label that joins nothing has 0."""
-        mentions, plain, kernel = arcs.graph._backend_state
+        mentions, plain, new, kernel = arcs.graph._backend_state
         parts = self.ranker.projections(mentions)
+        if new.shape[1]:
+            parts = (*parts[:-1], torch.nn.functional.pad(new, (0, 0, 1, 0)))
         rows = [mentions.new_zeros(0, len(self._links), dtype=torch.float32)]
         for start in range(0, len(arcs), _ARCS_AT_ONCE):
             own = arcs[start : start + _ARCS_AT_ONCE]

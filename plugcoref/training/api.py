@@ -62,9 +62,9 @@ def train(
         "clusterer": clusterer,
         "features": features,
     }
-    job = _job(plugins, documents, dev, backend, options, progress)
+    job = make_job(plugins, documents, dev, backend, options, progress)
     job.checkpoint = checkpoint
-    return _finished(job)
+    return run_job(job)
 
 
 def train_many(
@@ -86,11 +86,11 @@ def train_many(
     for approach in approaches:
         for seed in seeds:
             settings = {**options, "random_seed": seed}
-            job = _job({"approach": approach}, corpus, key, backend, settings, progress)
-            yield approach, seed, _finished(job, finder)
+            job = make_job({"approach": approach}, corpus, key, backend, settings, progress)
+            yield approach, seed, run_job(job, finder)
 
 
-def _job(
+def make_job(
     plugins: dict[str, Any],
     documents: Corpora | None,
     dev: Corpora | None,
@@ -123,7 +123,7 @@ def _job(
     return job
 
 
-def _finished(job: Job, syntax_finder: Finder | None = None) -> Model:
+def run_job(job: Job, syntax_finder: Finder | None = None) -> Model:
     model = _train(job, syntax_finder or SyntaxFinder())
     model._local = dict(job.local)
     return model

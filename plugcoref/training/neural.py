@@ -21,6 +21,7 @@ from ..models.archive import read_archive, section
 from ..models.base import Task, distinct_mentions
 from ..models.graph_model import GraphModel
 from ..models.graphs import Found, syntactic_mentions
+from ..neural.encoder import DEFAULT_ENCODER
 from ..neural.learner import CorefLearner, Item
 from ..neural.loop import Loop, make_accelerator, seeded
 from ..neural.network import WIDTH, Network
@@ -32,7 +33,6 @@ from ..syntax import Syntax, with_heads
 from .dev import Dev
 from .job import Job, has_singletons
 
-DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _STEPS = 2400  # that the default number of epochs aims at
 _BONUSES = {"mention_bonus": (-0.5, 0.5, 1.0), "link_bonus": (-0.5, 0.5)}
 _NATIVE = (decoders.best_arc, decoders.best_label, decoders.best_tree)
@@ -168,6 +168,7 @@ def _learner(job: Job, corpora: Corpora, ranker: dict[str, int]) -> CorefLearner
                 # A detector that knows only coreferent mentions is too shy without the larger one.
                 "mention_bonus": 0.5 if all(map(_singletons, corpora.values())) else 1.5,
                 "link_bonus": 0.0,
+                "joint_anaphoricity": config.get("joint_anaphoricity", False),
                 **ranker,
             }
         )

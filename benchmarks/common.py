@@ -1,0 +1,84 @@
+"""What the benchmarks share: their flags, measured commands, and tables."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+ROBERTA = "FacebookAI/roberta-base"
+XLMR = "FacebookAI/xlm-roberta-base"
+
+
+class Run(NamedTuple):
+    cpu: float  # seconds of the whole process, user and system
+    wall: float
+    megabytes: float
+    stdout: str
+    stderr: str
+
+
+def arguments(description: str | None, more: Callable[[ArgumentParser], object] = id) -> Namespace:
+    parser = ArgumentParser(description=description)
+    default = os.environ.get("PLUGCOREF_CORPORA", ROOT.parent / "shared" / "corpora")
+    parser.add_argument("--corpora", type=Path, default=default, help="see docs/benchmarks.md")
+    parser.add_argument(
+        "--work", type=Path, default=ROOT / "benchmark-output", help="models found here are reused"
+    )
+    more(parser)
+    args = parser.parse_args()
+    if not args.corpora.is_dir():
+        parser.error(f"there is no folder {args.corpora}")
+    args.work.mkdir(parents=True, exist_ok=True)
+    return args
+
+
+def measure(*command: object) -> Run:
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        started = time.monotonic()
+        process = subprocess.Popen(list(map(str, command)), stdout=out, stderr=err)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        wall = time.monotonic() - started
+        out.seek(0)
+        err.seek(0)
+        if status:
+            sys.exit(f"{' '.join(map(str, command))} failed:\n{err.read()}")
+        megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        return Run(usage.ru_utime + usage.ru_stime, wall, megabytes, out.read(), err.read())
+
+
+def plugcoref(*words: object) -> Run:
+    return measure(sys.executable, "-m", "plugcoref", *words)
+
+
+def quickest(*words: object) -> Run:
+    """The best of three, since other work on the machine only ever adds time."""
+    return min(plugcoref(*words) for _ in range(3))
+
+
+def trained(model: Path, *command: object) -> Path:
+    if not model.exists():
+        run = plugcoref(*command, "-out", model)
+        print(f"{run.stderr}Training took {run.cpu / 60:.1f} CPU minutes", file=sys.stderr)
+    return model
+
+
+def scored(key: Path, response: Path, *flags: str) -> Any:
+    return json.loads(plugcoref("score", key, response, "-json", *flags).stdout)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    print(f"\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}", flush=True)
+    for row in rows:
+        cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

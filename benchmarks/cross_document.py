@@ -1,0 +1,97 @@
+"""The ladder of protocols on the ECB+ test set, and how time grows with the number of mentions."""
+
+from __future__ import annotations
+
+import json
+import random
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from common import MINILM, ROBERTA, arguments, plugcoref, table, trained
+
+
+def split(args: Namespace, kind: str, name: str) -> Path:
+    path: Path = args.work / f"{kind}-{name}.jsonl"
+    plugcoref("convert", args.corpora / "ecbplus", path, "-split", name, "-kind", kind)
+    return path
+
+
+def train_command(args: Namespace, kind: str, *flags: object) -> tuple[object, ...]:
+    data = "-in", split(args, kind, "train"), "-dev", split(args, kind, "dev")
+    return "train", "-approach", "agglomerative", "-scope", "topic", *data, *flags
+
+
+def ladders(args: Namespace) -> Iterator[tuple[object, ...]]:
+    for kind in ("events", "entities"):
+        neural = train_command(args, kind, "-backend", "neural", "-encoder", ROBERTA, "-n_iter", 16)
+        linear = train_command(args, kind, "-mentions", "gold")
+        systems = {
+            "lemma": ("-approach", "lemma"),
+            "perceptron": ("-model", trained(args.work / f"{kind}-perceptron.npz", *linear)),
+            "roberta-base": ("-model", trained(args.work / f"{kind}.npz", *neural)),
+        }
+        for name, flags in systems.items():
+            result = json.loads(
+                plugcoref("ladder", "-in", split(args, kind, "test"), "-json", *flags).stdout
+            )
+            last = [result["mentions"]["f1"]] if result["mentions"] else ["", ""]
+            yield kind, name, *(step["conll"] for step in result["steps"]), *last
+
+
+def collection(source: Path, mentions: int, target: Path) -> None:
+    """Copies of a corpus, in each of which the words of the mentions are spelt in a new way."""
+    records = [json.loads(line) for line in source.read_text(encoding="utf-8").splitlines()]
+    lines, shuffler = list[str](), random.Random(0)
+    while mentions > 0:
+        copy, at = divmod(len(lines), len(records))
+        record, mark = (
+            records[at],
+            random.Random(copy).choice("bcdfghjklmnpqrstvwxz") + chr(97 + copy),
+        )
+        sentences = [
+            [word + mark if copy and word[:1].isupper() else word for word in sentence]
+            for sentence in record["sentences"]
+        ]
+        names = {"doc_key": f"{copy}/{record['doc_key']}", "sentences": sentences}
+        lines.append(json.dumps(record | names))
+        mentions -= sum(map(len, record["clusters"]))
+    shuffler.shuffle(lines)
+    target.write_text("\n".join(lines), encoding="utf-8")
+
+
+def growth(args: Namespace) -> Iterator[tuple[object, ...]]:
+    linear = train_command(args, "events", "-mentions", "gold")
+    neural = train_command(args, "events", "-backend", "neural", "-encoder", MINILM, "-n_iter", 2)
+    source, path = split(args, "events", "all"), args.work / "collection.jsonl"
+    for name, command in (("perceptron", linear), ("minilm", neural)):
+        model = trained(args.work / f"events-{name}.npz", *command)
+        for mentions in (5_000, 50_000):
+            collection(source, mentions, path)
+            flags = (
+                "-scope",
+                "corpus",
+                "-mentions",
+                "gold",
+                "-out",
+                args.work / "collection-out.jsonl",
+            )
+            run = plugcoref("predict", "-model", model, "-in", path, *flags)
+            yield name, f"{mentions:,}", run.cpu, round(run.megabytes)
+
+
+def flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--only", choices=["ladders", "growth"])
+
+
+def main() -> None:
+    args = arguments(__doc__, flags)
+    steps = "gold mentions, subtopics, singletons", "without singletons", "whole topics"
+    if args.only != "growth":
+        table(("kind", "system", *steps, "predicted mentions", "mention F1"), ladders(args))
+    if args.only != "ladders":
+        table(("model", "mentions in one graph", "CPU s", "peak MB"), growth(args))
+
+
+if __name__ == "__main__":
+    main()

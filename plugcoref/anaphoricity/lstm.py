@@ -1,0 +1,131 @@
+"""A BiLSTM over a mention's context and words, with or without the surface features."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import torch
+from torch import Tensor, nn
+
+from ..formats import read
+from ..models.archive import Arrays
+from ..neural.encoder import DEFAULT_ENCODER
+from ..neural.layers import Dropout, load_arrays, to_arrays
+from ..neural.loop import Learner, Loop, make_accelerator, seeded
+from ..progress import Progress
+from ..structures.graph import MentionGraph
+from ..syntax import Syntax
+from . import vectors as pretrained
+from .evaluation import f1_of
+from .surface import SURFACE, surface_features
+from .targets import Labelled
+
+_PADDING, _UNKNOWN, _PLACEHOLDER, _SEPARATOR, _SYMBOLS = range(5)
+_CONTEXT, _WORDS = 10, 8
+_WIDTH, _BATCH = 96, 64
+
+
+class Lstm(Learner):
+    def __init__(self, config: Mapping[str, Any]) -> None:
+        super().__init__()
+        self._numbers = {word: at for at, word in enumerate(config["words"], _SYMBOLS)}
+        self._surface = config["surface"]
+        self.table: Tensor  # frozen, so that words seen only in the target domain stay comparable
+        self.register_buffer("table", torch.zeros(_SYMBOLS + len(self._numbers), config["width"]))
+        self.project = nn.Linear(config["width"], _WIDTH)
+        self.symbols = nn.Embedding(_SYMBOLS + 1, _WIDTH, padding_idx=_SYMBOLS)
+        self.lstm = nn.LSTM(_WIDTH, _WIDTH // 2, bidirectional=True, batch_first=True)
+        self.dropout = Dropout(0.2)
+        inputs = 3 * _WIDTH + len(SURFACE) * self._surface
+        self.output = nn.Sequential(nn.Linear(inputs, 128), nn.ReLU(), nn.Linear(128, 1))
+        self.training_data: tuple[Tensor, ...] = ()
+        self.dev: Sequence[Labelled] = ()
+
+    def inputs(self, graph: MentionGraph) -> tuple[Tensor, Tensor]:
+        """10 words, a placeholder, 10 words, a separator, the mention, a separator, its head."""
+        margin = [_PADDING] * _CONTEXT
+        numbers = (self._numbers.get(word, _UNKNOWN) for word in graph._table.syntax.lower)
+        text, rows = [*margin, *numbers, *margin], []
+        for mention, head in zip(graph._mentions, graph.column("node"), strict=True):
+            before, after = mention.first, mention.last + 1 + _CONTEXT
+            own = [text[node + _CONTEXT] for node in mention.nodes[:_WORDS]]
+            row = [*text[before : before + _CONTEXT], _PLACEHOLDER, *text[after : after + _CONTEXT]]
+            row += [_SEPARATOR, *own, *margin[: _WORDS - len(own)], _SEPARATOR]
+            rows.append([*row, text[head + _CONTEXT]])
+        return torch.tensor(rows), torch.tensor(surface_features(graph)).float()
+
+    def logits(self, words: Tensor, surface: Tensor) -> Tensor:
+        distinct, places = words.to(self.table.device).unique(return_inverse=True)
+        vectors = self.project(self.table[distinct]) + self.symbols(distinct.clamp_max(_SYMBOLS))
+        states = self.lstm(self.dropout(nn.functional.embedding(places, vectors)))[0]
+        summary = self.dropout(torch.cat([states[:, at] for at in (_CONTEXT, -_WORDS - 2, -1)], 1))
+        extra = [surface.to(summary)] * self._surface
+        return self.output(torch.cat([summary, *extra], dim=1))[:, 0]  # type: ignore[no-any-return]
+
+    def schedule(self, random: np.random.RandomState) -> Sequence[Tensor]:
+        return torch.tensor(random.permutation(len(self.training_data[0]))).split(_BATCH)
+
+    def forward(self, rows: Tensor) -> Tensor:
+        words, surface, labels = (part[rows] for part in self.training_data)
+        words = words.masked_fill((torch.rand(words.shape) < 0.03) & (words >= _SYMBOLS), _UNKNOWN)
+        logits = self.logits(words, surface).float()
+        return nn.functional.binary_cross_entropy_with_logits(logits, labels.to(logits))
+
+    def evaluate(self) -> tuple[float, str] | None:
+        if not self.dev:
+            return None
+        decisions = np.concatenate([self.probabilities(own.graph) > 0.5 for own in self.dev])
+        f1 = f1_of(np.concatenate([own.labels for own in self.dev]), decisions)["f1"]
+        return f1, f"dev F1 {f1:.2f}"
+
+    @torch.no_grad()
+    def probabilities(self, graph: MentionGraph) -> npt.NDArray[np.float64]:
+        batches = zip(*(part.split(1024) for part in self.inputs(graph)), strict=True)
+        return (
+            torch.cat([self.logits(*batch) for batch in batches]).sigmoid().double().cpu().numpy()
+        )
+
+    def arrays(self) -> Arrays:
+        return to_arrays({name: weight.half() for name, weight in self.state_dict().items()})
+
+
+def fit(
+    config: dict[str, Any], train: Sequence[Labelled], dev: Sequence[Labelled], progress: Progress
+) -> Lstm:
+    documents = [example.gold.document for example in train]
+    documents += [annotated.document for annotated in read(config["vocabulary"])]
+    wanted = dict.fromkeys(sorted({word for own in documents for word in Syntax(own).lower}))
+    if config["vectors"]:
+        vectors = pretrained.from_file(config["vectors"], wanted)
+    else:
+        config["encoder"] = config["encoder"] or DEFAULT_ENCODER
+        vectors = pretrained.from_encoder(config["encoder"], wanted)
+    table = torch.tensor(np.stack(list(vectors.values())))
+    config |= {"words": list(vectors), "width": table.shape[1], "n_iter": config["n_iter"] or 5}
+    with seeded(config["random_seed"]):
+        model = Lstm(config)
+    model.table[_SYMBOLS:] = nn.functional.layer_norm(table - table.mean(0), table.shape[1:])
+    train = [example for example in train if len(example.labels)]
+    words, surface = zip(*(model.inputs(example.graph) for example in train), strict=True)
+    labels = torch.tensor(np.concatenate([example.labels for example in train]))
+    model.training_data = torch.cat(words), torch.cat(surface), labels
+    model.dev = [example for example in dev if len(example.labels)]
+    accelerator = make_accelerator({})
+    Loop(
+        learner=model.to(accelerator.device),
+        accelerator=accelerator,
+        epochs=config["n_iter"],
+        learning_rate=0.002,
+        seed=config["random_seed"],
+        progress=progress,
+    ).run()
+    return restore(config, model.arrays())
+
+
+def restore(config: Mapping[str, Any], arrays: Arrays) -> Lstm:
+    model = Lstm(config)
+    load_arrays(model.state_dict(), arrays)
+    return model.eval()

@@ -1,0 +1,182 @@
+"""Runs a model over tasks in this process, in others, or on a Dask cluster; results keep order."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import tempfile
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+from .. import __version__
+from ..corpus import Annotated
+from ..data import BUNDLED_MODEL
+from ..errors import PlugcorefError, PlugcorefWarning, warn
+from ..extras import require
+from ..models import Model, load
+from ..models.base import Request, Task
+from .journal import Journal
+from .records import Record, from_record, key_of, to_record
+
+Outcome = tuple[Record | PlugcorefError, list[str]]  # with the warnings given on the way
+Submit = Callable[[Task], Callable[[], Outcome]]  # starts a task, and gives a way to wait for it
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that a worker needs. It holds the model's bytes, so workers need no shared disk."""
+
+    name: str
+    model: bytes
+    options: Mapping[str, Any]
+    request: Request
+
+
+def recipe_of(
+    model: Model, path: str | None, options: Mapping[str, Any], request: Request
+) -> Recipe:
+    if path or not options["approach"]:
+        data = Path(path or BUNDLED_MODEL).read_bytes()
+    else:  # an approach that needs no training has no file yet
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(saved := Path(folder, "model.npz"))
+            data = saved.read_bytes()
+    digest = hashlib.sha256(data + repr((__version__, sorted(options.items()), request)).encode())
+    for value in options.values():  # a plugin that was edited is another run
+        if isinstance(value, str) and os.path.isfile(file := value.partition(".py")[0] + ".py"):
+            digest.update(Path(file).read_bytes())
+    return Recipe(digest.hexdigest(), data, options, request)
+
+
+_loaded: dict[str, Model] = {}
+_lock = Lock()
+
+
+def _attempt(model: Model, request: Request, task: Task) -> Outcome:
+    try:
+        prepared = model._task(task.document, task.mentions)
+        return to_record(task.document, model._one(prepared, request)), []
+    except PlugcorefError as error:
+        return error, []
+
+
+def _work(recipe: Recipe, task: Task) -> Outcome:
+    """One at a time in a process: the work is Python's, and tokenizers are not thread-safe."""
+    with _lock, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", PlugcorefWarning)
+        if recipe.name not in _loaded:
+            with tempfile.TemporaryDirectory() as folder:
+                (path := Path(folder, "model.npz")).write_bytes(recipe.model)
+                _loaded.clear()
+                _loaded[recipe.name] = load(path, **recipe.options)
+        result, _ = _attempt(_loaded[recipe.name], recipe.request, task)
+    return result, [str(own.message) for own in caught if own.category is PlugcorefWarning]
+
+
+_recipes: list[Recipe] = []
+
+
+def _start_process(recipe: Recipe) -> None:
+    _recipes.append(recipe)
+
+
+def _work_in_process(task: Task) -> Outcome:
+    return _work(_recipes[0], task)
+
+
+@contextmanager
+def here(model: Model, request: Request) -> Iterator[tuple[Submit, int]]:
+    """Each of these gives a way to start tasks, and how many to keep started."""
+    model._ready()
+    if model._threads == 1:
+        yield (lambda task: partial(_attempt, model, request, task)), 1
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(model._threads)
+    try:
+        yield (lambda task: pool.submit(_attempt, model, request, task).result), 2 * model._threads
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+@contextmanager
+def processes(recipe: Recipe, jobs: int) -> Iterator[tuple[Submit, int]]:
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_process, (recipe,))
+    try:
+        yield (lambda task: pool.submit(_work_in_process, task).result), 4 * jobs
+    except BrokenExecutor:
+        raise PlugcorefError("a worker died, perhaps out of memory; a rerun resumes") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _same(recipe: Recipe) -> Recipe:
+    return recipe
+
+
+@contextmanager
+def cluster(recipe: Recipe, address: str) -> Iterator[tuple[Submit, int]]:
+    require("cluster", "-scheduler")
+    import distributed
+
+    client: Any
+    try:
+        client = distributed.Client(address, timeout=15, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise PlugcorefError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        # A task, and not scattered data, so that it outlives the workers that hold it.
+        shared = client.submit(_same, recipe, key=f"model-{recipe.name}")
+
+        def submit(task: Task) -> Callable[[], Outcome]:
+            future = client.submit(partial(_work, task=task), shared, pure=False)
+
+            def wait() -> Outcome:
+                try:
+                    return future.result()  # type: ignore[no-any-return]
+                except distributed.KilledWorker:
+                    return task.document._error("every worker that took it died"), []
+
+            return wait
+
+        yield submit, 4 * max(8, sum(client.nthreads().values()))
+
+
+def run(
+    tasks: Iterable[Task | PlugcorefError], submit: Submit, ahead: int, journal: Journal
+) -> Iterator[Annotated | PlugcorefError]:
+    started = deque[Callable[[], Annotated | PlugcorefError]]()
+
+    def finish(task: Task, key: str, wait: Callable[[], Outcome]) -> Annotated | PlugcorefError:
+        result, notes = wait()
+        for note in notes:
+            warn(note)
+        if isinstance(result, PlugcorefError):
+            return result
+        journal.add(key, result)
+        return from_record(task.document, result)
+
+    for task in tasks:
+        if isinstance(task, PlugcorefError):
+            started.append(partial(lambda error: error, task))
+        elif record := journal.get(key := key_of(task)):
+            started.append(partial(from_record, task.document, record))
+        else:
+            started.append(partial(finish, task, key, submit(task)))
+        if len(started) >= ahead:
+            yield started.popleft()()
+    while started:
+        yield started.popleft()()

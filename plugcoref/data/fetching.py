@@ -1,0 +1,172 @@
+"""The open corpora: where their makers keep them, on what terms, and how they are split."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import tempfile
+import urllib.request
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from http.client import HTTPException
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from ..corpus import Annotated
+from ..errors import PlugcorefError, warn
+from ..files import cache_folder, read_lines, write_bytes, write_text
+from ..formats import read, write
+from ..formats.ecbplus import read_ecbplus
+
+_GITHUB = "https://github.com"
+_LARGEST_MEMBER = 256 << 20
+
+Splits = dict[str, list[Annotated]]
+
+
+class Corpus(NamedTuple):
+    repositories: dict[str, str]  # with the commit of each
+    wanted: str  # matches the end of the paths that `split` needs
+    split: Callable[[Path], Splits]
+    terms: str
+
+
+def _one(folder: Path, name: str) -> Path:
+    if not (folder / name).exists():
+        raise PlugcorefError(f"the source has no {name}; is it a copy of this corpus?")
+    return folder / name
+
+
+def _gum(folder: Path) -> Splits:
+    splits: Splits = {}
+    name, hidden = "", 0
+    for line in read_lines(_one(folder, "splits.md")):
+        if heading := re.fullmatch(r"##\s+(\w+)\s*", line):
+            name = {"test2": "gentle"}.get(heading[1], heading[1])
+        elif listed := re.fullmatch(r"\s*\*\s+(\w+)\s*", line):
+            if "_reddit_" in listed[1]:
+                hidden += 1
+            else:
+                documents = read(_one(folder, f"{listed[1]}.conllu"))
+                splits.setdefault(f"{name}.conllu", []).extend(documents)
+    if hidden:
+        warn(f"left out {hidden} Reddit documents, which are published without their words")
+    return splits
+
+
+def _litbank(folder: Path) -> Splits:
+    return {
+        f"{split}.conll": [
+            annotated
+            for line in read_lines(_one(folder, f"{split}.ids"))
+            if line.strip()
+            for annotated in read(_one(folder, f"{PurePosixPath(line.strip()).stem}.conll"))
+        ]
+        for split in ("train", "dev", "test")
+    }
+
+
+def _ecbplus(folder: Path) -> Splits:
+    return {
+        f"{kind}-{split}.jsonl": list(read_ecbplus(folder, split=split, kind=kind))
+        for kind in ("events", "entities")
+        for split in ("train", "dev", "test")
+    }
+
+
+CORPORA = {
+    "gum": Corpus(
+        {"amir-zeldes/gum": "51578a3cf1095ed8e5650a51d02a643935f9f524"},
+        r"/splits\.md|/LICENSE\.\w+|(?<!/target)/dep/\w+\.conllu",
+        _gum,
+        "GUM and GENTLE, by Amir Zeldes and the GUM annotators. The annotations are CC BY 4.0. The "
+        "texts have their sources' licences, some of them non-commercial: see the LICENSE file.",
+    ),
+    "litbank": Corpus(
+        {
+            "dbamman/litbank": "1cf45bfb1f95f4e7975169460cc25403f3df0411",
+            "dbamman/lrec2020-coref": "a0989939aa00d490555c0e969afe4f2d5c9eacb5",
+        },
+        r"/coref/conll/[^/]+\.conll|/litbank_tenfold_splits/0/\w+\.ids",
+        _litbank,
+        "LitBank, by David Bamman, Olivia Lewke and Anya Mansoor, under CC BY 4.0; fold 0.",
+    ),
+    "ecbplus": Corpus(
+        {"cltl/ecbPlus": "09ce1ef3d935c0ba23a7706d99d1f8e5026fe4ac"},
+        r"/ECB\+\.zip|/ECBplus_coreference_sentences\.csv|/LICENSEDATA\.TXT|/\d+_\d+ecb(plus)?\.xml",
+        _ecbplus,
+        "ECB+, by Agata Cybulska and Piek Vossen. The annotations are CC BY 3.0.",
+    ),
+}
+
+
+def fetch(
+    name: str, out: str, mirror: str | None, sources: Sequence[str] | None
+) -> Iterator[tuple[Path, int]]:
+    """Yields each file that is written, with its number of documents."""
+    corpus = CORPORA[name]
+    base = (mirror or _GITHUB).rstrip("/")
+    copies = (
+        map(Path, sources)
+        if sources
+        else (_download(base, *r) for r in corpus.repositories.items())
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        for copy in copies:
+            _gather(copy, re.compile(f"({corpus.wanted})$"), Path(scratch))
+        splits = corpus.split(Path(scratch))
+        licences = ["\n".join(read_lines(file)) for file in sorted(Path(scratch).glob("LICENSE*"))]
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PlugcorefError(f"cannot make the folder: {error.strerror}", out) from None
+    with write_text(Path(out, "LICENSE")) as stream:
+        stream.write("\n\n".join([corpus.terms, *licences]) + "\n")
+    for file, documents in splits.items():
+        write(Path(out, file), documents)
+        yield Path(out, file), len(documents)
+
+
+def _download(base: str, repository: str, commit: str) -> Path:
+    path = cache_folder() / "corpora" / f"{commit}.zip"
+    url = f"{base}/{repository}/archive/{commit}.zip"
+    if not zipfile.is_zipfile(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with (
+                urllib.request.urlopen(url, timeout=60) as reply,
+                tempfile.TemporaryFile() as whole,
+            ):
+                shutil.copyfileobj(reply, whole)
+                if not zipfile.is_zipfile(whole):
+                    raise ValueError("it is not a whole zip file")
+                whole.seek(0)
+                with write_bytes(path) as stream:
+                    shutil.copyfileobj(whole, stream)
+        except (OSError, ValueError, HTTPException) as error:
+            raise PlugcorefError(f"cannot fetch {url}: {error}; try -mirror or -source") from None
+    return path
+
+
+def _gather(copy: Path, wanted: re.Pattern[str], folder: Path) -> None:
+    """Copy the wanted files into one folder, by their bare names. The shallowest of a name wins."""
+
+    def chosen(names: list[str]) -> dict[str, str]:
+        deepest_first = sorted(names, key=lambda name: -name.count("/"))
+        return {re.split(r"[/\\:]", n)[-1]: n for n in deepest_first if wanted.search(f"/{n}")}
+
+    try:
+        if copy.is_dir():
+            for name, path in chosen([file.as_posix() for file in copy.rglob("*")]).items():
+                shutil.copyfile(path, folder / name)
+            return
+        with zipfile.ZipFile(copy) as archive:
+            for name, member in chosen(archive.namelist()).items():
+                if archive.getinfo(member).file_size > _LARGEST_MEMBER:
+                    raise PlugcorefError(f"{member} is too large to be of this corpus", str(copy))
+                (folder / name).write_bytes(archive.read(member))
+    except (OSError, zipfile.BadZipFile, zlib.error) as error:
+        raise PlugcorefError(
+            f"cannot read it as a folder or zip file: {error}", str(copy)
+        ) from None

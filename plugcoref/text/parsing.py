@@ -1,0 +1,238 @@
+"""Words, sentences and, with a parser, UD syntax for raw text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from ..corpus import ROOT, Document
+from ..errors import PlugcorefError
+from ..extras import require
+from .clearnlp import is_clearnlp, to_universal
+
+_LONGEST_CHUNK = 100_000  # characters that a pipeline takes at once
+_LONGEST_SENTENCE = 400  # words, in text that has no punctuation to go by
+_UNWRITTEN = re.compile(r"[\s\0-\x08\x0e-\x1b\ufeff]")
+
+
+class Word(NamedTuple):
+    """`head` counts within the sentence. A word with no `deprel` is not parsed."""
+
+    start: int
+    end: int
+    lemma: str = ""
+    upos: str = ""
+    xpos: str = ""
+    feats: str = ""
+    head: int = ROOT
+    deprel: str = ""
+    name: str = "O"
+
+
+Sentence = list[Word]
+
+
+class Parser:
+    def sentences(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
+        raise NotImplementedError
+
+    def tokenised(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sentence]:
+        """Parse words as they are given."""
+        raise NotImplementedError
+
+    def split(self, document: Document) -> Document:
+        text = document.text or ""
+        # Each replacement keeps the length, so offsets hold for the original.
+        plain = re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\r\n", " \n").replace("\r", "\n")
+        plain = re.sub(r"(?!\n)" + _UNWRITTEN.pattern, " ", plain)
+        chunks = list(_chunks(plain))
+        found = self.sentences(plain[start:end].replace("\n", " ") for start, end, _ in chunks)
+        sentences, paragraphs, count = list[Sentence](), [], 0
+        for (start, _, opens), own in zip(chunks, found, strict=True):
+            paragraphs += [count] * (opens and bool(own))
+            sentences += [
+                [w._replace(start=w.start + start, end=w.end + start) for w in s] for s in own
+            ]
+            count += sum(map(len, own))
+        return replace(
+            from_sentences(text, sentences, document.id), paragraph_starts=tuple(paragraphs)
+        )
+
+    def parse(self, document: Document) -> Document:
+        words = [document.words[nodes.start : nodes.stop] for nodes in document.sentences]
+        return replace(document, **_layers(list(self.tokenised(words))))
+
+
+def _chunks(text: str) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each, and whether it opens a paragraph."""
+    position = 0
+    for paragraph in re.split(r"(\n\s*\n)", text):
+        start, end = position, position + len(paragraph)
+        while start < end and not paragraph.isspace():
+            limit = start + _LONGEST_CHUNK
+            cuts = (text.rfind(mark, start + 1, limit) + 1 for mark in (". ", "\n", " "))
+            cut = end if end <= limit else next(filter(None, cuts), limit)
+            yield start, cut, start == position
+            start = cut
+        position = end
+
+
+def from_sentences(text: str, sentences: Sequence[Sentence], id: str) -> Document:
+    if not any(word.deprel for sentence in sentences for word in sentence[:1]):
+        step = _LONGEST_SENTENCE
+        sentences = [own[at : at + step] for own in sentences for at in range(0, len(own), step)]
+    return Document.from_sentences(
+        ([text[word.start : word.end] for word in sentence] for sentence in sentences),
+        id,
+        text=text,
+        offsets=tuple((word.start, word.end) for sentence in sentences for word in sentence),
+        **_layers(sentences),
+    )
+
+
+def _layers(sentences: Sequence[Sentence]) -> dict[str, Any]:
+    words = [word for sentence in sentences for word in sentence]
+    if not any(word.deprel for word in words):
+        return {}
+    starts = accumulate(map(len, sentences), initial=0)
+    placed = zip(sentences, starts, strict=False)
+    layers: dict[str, Any] = {
+        "heads": tuple(ROOT if w.head < 0 else at + w.head for own, at in placed for w in own)
+    }
+    fields = {"lemmas": "lemma", "deprels": "deprel", "names": "name"}
+    for layer in ("lemmas", "upos", "xpos", "feats", "deprels", "names"):
+        values = tuple(getattr(word, fields.get(layer, layer)) or "_" for word in words)
+        layers[layer] = values if set(values) - {"_"} else None
+    return layers
+
+
+def spacy_sentences(doc: Any) -> list[Sentence]:
+    """A spaCy Doc's sentences without their white space, with ClearNLP labels made universal."""
+    parsed = doc.has_annotation("DEP")
+    spans = doc.sents if doc.has_annotation("SENT_START") else [doc[:]]
+    sentences = [_spacy_words(span, parsed) for span in spans]
+    if parsed and is_clearnlp(token.dep_ for token in doc):
+        sentences = list(map(to_universal, sentences))
+    return [sentence for sentence in sentences if sentence]
+
+
+def _spacy_words(span: Any, parsed: bool) -> Sentence:
+    tokens = [token for token in span if not token.is_space]
+    if not parsed:
+        return [Word(token.idx, token.idx + len(token)) for token in tokens]
+    places = {token.i: at for at, token in enumerate(tokens)}
+    return [
+        Word(
+            *(token.idx, token.idx + len(token), token.lemma_, token.pos_, token.tag_),
+            str(token.morph),
+            head := next((places[a.i] for a in token.ancestors if a.i in places), ROOT),
+            "root" if head < 0 else token.dep_,
+            f"{token.ent_iob_}-{token.ent_type_}" if token.ent_type_ else "O",
+        )
+        for token in tokens
+    ]
+
+
+class SpacyParser(Parser):
+    def __init__(self, name: str | None, language: str) -> None:
+        require("text", "raw text")
+        import spacy
+
+        try:
+            self._nlp = spacy.load(name) if name else spacy.blank(language)
+        except (OSError, ImportError, ValueError):
+            if name:
+                cause = (
+                    f"spaCy has no pipeline {name!r}; get it with python -m spacy download {name}"
+                )
+                raise PlugcorefError(cause) from None
+            raise PlugcorefError(f"spaCy cannot load the language {language!r}; try xx") from None
+        if not {"parser", "senter", "sentencizer"} & set(self._nlp.pipe_names):
+            self._nlp.add_pipe("sentencizer")
+        self._has_parser = "parser" in self._nlp.pipe_names
+
+    def sentences(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
+        for doc in self._nlp.pipe(texts, batch_size=32):
+            sentences = spacy_sentences(doc)
+            yield sentences if self._has_parser else _with_opening_marks(sentences, doc.text)
+
+    def tokenised(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sentence]:
+        from spacy.tokens import Doc
+
+        docs = (
+            Doc(
+                self._nlp.vocab,
+                [word if word.strip() else "_" for word in words],
+                sent_starts=[at == 0 for at in range(len(words))],
+            )
+            for words in sentences
+        )
+        return (spacy_sentences(doc)[0] for doc in self._nlp.pipe(docs))
+
+
+def _with_opening_marks(sentences: list[Sentence], text: str) -> list[Sentence]:
+    """spaCy's rules end a sentence after all punctuation, the next one's opening quote included."""
+    for before, after in zip(sentences, sentences[1:], strict=False):
+        while (
+            len(before) > 1
+            and before[-1].end == after[0].start
+            and text[before[-1].start] in "\"'“‘([«_"
+        ):
+            after.insert(0, before.pop())
+    return sentences
+
+
+class StanzaParser(Parser):
+    def __init__(self, language: str) -> None:
+        require("stanza", "this parser", "stanza")
+        self._language = language
+        self._pipelines: dict[bool, Any] = {}
+
+    def _run(self, given: Any, *, tokenised: bool) -> list[Sentence]:
+        import stanza
+
+        if tokenised not in self._pipelines:
+            steps = "tokenize,pos,lemma,depparse"
+            try:
+                self._pipelines[tokenised] = stanza.Pipeline(
+                    self._language, processors=steps, tokenize_pretokenized=tokenised, verbose=False
+                )
+            except (OSError, ValueError) as error:
+                raise PlugcorefError(f"Stanza cannot load {self._language!r}: {error}") from None
+        return [
+            [
+                # The words of a multiword token may have no characters of their own.
+                Word(
+                    *(
+                        (w.parent.start_char, w.parent.end_char)
+                        if w.start_char is None
+                        else (w.start_char, w.end_char)
+                    ),
+                    *(
+                        w.lemma or "",
+                        w.upos or "",
+                        w.xpos or "",
+                        w.feats or "",
+                        w.head - 1,
+                        w.deprel,
+                    ),
+                )
+                for w in sentence.words
+            ]
+            for sentence in self._pipelines[tokenised](given).sentences
+        ]
+
+    def sentences(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
+        return (self._run(text, tokenised=False) for text in texts)
+
+    def tokenised(self, sentences: Sequence[Sequence[str]]) -> Iterator[Sentence]:
+        return iter(self._run(list(map(list, sentences)), tokenised=True) if sentences else ())
+
+
+def load_parser(name: str | None, language: str) -> Parser:
+    if name and name.startswith("stanza:"):
+        return StanzaParser(name.removeprefix("stanza:"))
+    return SpacyParser(name, language)
