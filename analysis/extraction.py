@@ -112,10 +112,11 @@ class Analysis:
         parts = _Sets()
         for node in members:
             antecedent = self._decisions.get(node)
-            if antecedent and antecedent.entity == node.entity:
-                if self._part(node) != self._part(antecedent):
-                    parts.join(self._part(node), self._part(antecedent))
-                    yield node, antecedent
+            if not antecedent or antecedent.entity != node.entity:
+                continue
+            if self._part(node) != self._part(antecedent):
+                parts.join(self._part(node), self._part(antecedent))
+                yield node, antecedent
         for at, node in enumerate(members):
             if parts.find(self._part(node)) != parts.find(self._part(members[0])):
                 candidates = members[at - 1 :: -1]
@@ -138,6 +139,7 @@ class Analysis:
         own = self._partner.get
         entity: dict[Hashable, Hashable] = {own(n, n): self._entity[n] for n in self._response}
         sets = _Sets()
+        still_wrong = {(self._entity[n], self._part(n)) for n in wrong.keys() - cut}
         for members in self._entities(n for n in self._response if self._entity[n] in split):
             firsts: dict[Hashable, Node] = {}
             for node in members:
@@ -145,6 +147,8 @@ class Analysis:
                 first = firsts.setdefault(self._part(node), node)
                 if node not in cut:
                     sets.join(node, wrong.get(node) or self._decisions.get(node) or first)
+                elif (self._entity[node], self._part(node)) not in still_wrong:
+                    sets.join(node, first)  # what was right only by way of a wrong arc stays so
         for error in errors:
             if error.kind == "recall":
                 sets.join(*(entity.setdefault(n, n) for n in (error.anaphor, error.antecedent)))

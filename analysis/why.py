@@ -55,7 +55,8 @@ def reasons(
         other = entity_of(link.antecedent)
         return own is not None and other is not None and own[0] == other[0]
 
-    taken = {link.anaphor: link.antecedent for link in explanation.prediction.annotation.links}
+    links = explanation.prediction.annotation.links
+    taken = {link.anaphor.nodes: link.antecedent and link.antecedent.nodes for link in links}
     shown = {node.mention.nodes for node in nodes} | {
         node.mention.head for node in nodes if by_head
     }
@@ -66,7 +67,14 @@ def reasons(
         if not ranked or not (mention.nodes in shown or mention.head in shown):
             continue
         alone = Link(mention, None, 0.0)  # where pairs are labelled, no dummy is among the arcs
-        chosen = next((c for c in ranked if c.antecedent == taken.get(mention)), alone)
+        chosen = next(
+            (
+                c
+                for c in ranked
+                if (c.antecedent and c.antecedent.nodes) == taken.get(mention.nodes)
+            ),
+            alone,
+        )
         if chosen is alone or all(c.antecedent for c in ranked):
             ranked = sorted([*ranked, alone], key=lambda link: -(link.score or 0))
         correct = next(filter(is_correct, ranked), None) if gold else None
@@ -82,7 +90,7 @@ def reasons(
         if correct and not is_correct(chosen):
             entry["correct"] = listed.index(correct)
             contests.append((entry, chosen, correct))
-    weights = explanation.features(link for _, *links in contests for link in links)
+    weights = explanation.features(link for _, *pair in contests for link in pair)
     for (entry, *_), winner, loser in zip(contests, weights[::2], weights[1::2], strict=True):
         rows = [[name, weight, 0] for name, weight in winner.items() if name not in loser]
         rows += [[name, 0, weight] for name, weight in loser.items() if name not in winner]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from .document import Document
@@ -106,6 +106,18 @@ class Annotation:
     def _shares_ids(self) -> bool:
         """Beyond one document, ids that a column format spells out hold; JSON's positions do not."""
         return self.cross_document or self._verbatim is not None
+
+    def _mapped(self, change: Callable[[Mention], Mention]) -> Annotation:
+        def links(given: Iterable[Link]) -> tuple[Link, ...]:
+            return tuple(Link(change(a), b and change(b), score) for a, b, score in given)
+
+        entities = (e._replace(mentions=tuple(map(change, e.mentions))) for e in self.entities)
+        return replace(
+            self,
+            entities=tuple(entities),
+            links=links(self.links),
+            candidates=links(self.candidates),
+        )
 
     def _spelt(self, verbatim: Verbatim) -> Annotation:
         object.__setattr__(self, "_verbatim", verbatim)

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from ..corpus import Annotated
 from ..errors import PlugcorefError, warn
-from ..files import cache_folder, read_lines, write_bytes, write_text
+from ..files import cache_folder, read_lines, write_bytes
 from ..formats import read, write
 from ..formats.ecbplus import read_ecbplus
 
@@ -116,13 +116,13 @@ def fetch(
         for copy in copies:
             _gather(copy, re.compile(f"({corpus.wanted})$"), Path(scratch))
         splits = corpus.split(Path(scratch))
-        licences = ["\n".join(read_lines(file)) for file in sorted(Path(scratch).glob("LICENSE*"))]
+        licences = [file.read_bytes() for file in sorted(Path(scratch).glob("LICENSE*"))]
     try:
         Path(out).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PlugcorefError(f"cannot make the folder: {error.strerror}", out) from None
-    with write_text(Path(out, "LICENSE")) as stream:
-        stream.write("\n\n".join([corpus.terms, *licences]) + "\n")
+    with write_bytes(Path(out, "LICENSE")) as stream:
+        stream.write(b"\n\n".join([corpus.terms.encode(), *licences]) + b"\n")
     for file, documents in splits.items():
         write(Path(out, file), documents)
         yield Path(out, file), len(documents)

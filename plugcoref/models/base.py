@@ -33,6 +33,7 @@ class Request(NamedTuple):
     singletons: bool
     scheme: str | None = None
     k_best: int = 0
+    first_word_heads: bool = False
 
 
 class Model:
@@ -111,9 +112,9 @@ class Model:
             raise PlugcorefError(f"the model has no scheme {scheme!r}; {known}")
         if k_best < 0:
             raise PlugcorefError("k_best must be 0 or more")
-        if singletons is None:
-            singletons = schemes.get(scheme, self._config)["singletons"]
-        return Request(singletons, scheme, k_best)
+        habits = schemes.get(scheme, self._config)
+        singletons = habits["singletons"] if singletons is None else singletons
+        return Request(singletons, scheme, k_best, habits.get("first_word_heads", False))
 
     def _task(
         self, given: Document | Text, mentions: Spans | None, speakers: Sequence[str] | None = None

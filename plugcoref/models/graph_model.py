@@ -121,6 +121,8 @@ class GraphModel(Model):
             ranked = Explanation(arcs.graph, annotation, self._scorer)
             best = (ranked.candidates(m)[: request.k_best] for m in arcs.graph._mentions)
             annotation = replace(annotation, candidates=tuple(c for own in best for c in own))
+        if request.first_word_heads:
+            return annotation._mapped(lambda mention: mention._replace(head=mention.first))
         return annotation
 
     def _resolve(self, task: Task, request: Request) -> Annotated:

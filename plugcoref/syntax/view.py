@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from ..corpus import UNATTACHED, Annotation, Document, Mention
 from . import constituency, english
@@ -119,7 +119,7 @@ class Syntax:
         if len(tops) == 1:
             return tops[0]
         nouns = [node for node in tops if upos[node] in ("NOUN", "PROPN", "PRON", "NUM")]
-        for node, following in zip(nouns, nouns[1:], strict=False):
+        for node, following in pairwise(nouns):
             if following != node + 1:  # in a run of nouns, the last is the head
                 return node
         return nouns[-1] if nouns else next((n for n in tops if upos[n] != "PUNCT"), tops[0])
@@ -135,19 +135,7 @@ def with_heads(document: Document, annotation: Annotation) -> Annotation:
         head = syntax.head_of(mention.nodes) if mention.head is None else mention.head
         return Mention(mention.nodes, head)
 
-    return replace(
-        annotation,
-        entities=tuple(
-            entity._replace(mentions=tuple(map(headed, entity.mentions)))
-            for entity in annotation.entities
-        ),
-        links=tuple(
-            link._replace(
-                anaphor=headed(link.anaphor), antecedent=link.antecedent and headed(link.antecedent)
-            )
-            for link in annotation.links
-        ),
-    )
+    return annotation._mapped(headed)
 
 
 def enhanced_dependencies(document: Document, node: int) -> list[tuple[str, str]]:

@@ -70,8 +70,11 @@ def to_universal(sentence: Sentence) -> Sentence:
     for at, label in enumerate(labels):
         while label == "conj" and labels[heads[at]] == "conj":
             heads[at] = heads[heads[at]]
-        if label == "compound" and sentence[at].name.endswith("PERSON") and heads[at] > at:
-            labels[at] = "flat" if sentence[heads[at]].name == "I-PERSON" else label
+    for at, word in enumerate(sentence):  # a person's name is headed by its first word
+        rest = sentence[at + 1 : max(heads[at], 0) + 1]
+        if word.name == "B-PERSON" and {other.name for other in rest} == {"I-PERSON"}:
+            promote(at, "flat")
+            labels[at + 1 : at + 1 + len(rest)] = ["flat"] * len(rest)
     rows = zip(sentence, heads, labels, strict=True)
     return [
         word._replace(head=head, deprel=_LABELS.get(label, label)) for word, head, label in rows

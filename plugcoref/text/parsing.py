@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from ..corpus import ROOT, Document
@@ -175,7 +175,7 @@ class SpacyParser(Parser):
 
 def _with_opening_marks(sentences: list[Sentence], text: str) -> list[Sentence]:
     """spaCy's rules end a sentence after all punctuation, the next one's opening quote included."""
-    for before, after in zip(sentences, sentences[1:], strict=False):
+    for before, after in pairwise(sentences):
         while (
             len(before) > 1
             and before[-1].end == after[0].start

@@ -19,6 +19,7 @@ from ..structures.approach import Approach
 from ..structures.entities import EntityScorer
 from ..structures.examples import Example, gold_entities, make_example
 from ..structures.graph import MentionGraph
+from .heads import with_real_heads
 
 if TYPE_CHECKING:
     from ..anaphoricity.marking import Marker
@@ -36,6 +37,13 @@ class Job:
     marker: Marker | None = None
     tally: Counter[str] = field(default_factory=Counter)
     layers: Counter[str] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self._votes = {name: Counter[bool]() for name in self.corpora}
+        self.corpora = {n: with_real_heads(c, self._votes[n]) for n, c in self.corpora.items()}
+
+    def has_first_word_heads(self, *corpora: str) -> bool:
+        return all(self._votes[name][True] > self._votes[name][False] for name in corpora)
 
     def default(self, name: str, value: Any) -> Any:
         """The user's setting, or else `value`. The model records whichever it is."""
@@ -92,6 +100,7 @@ class Job:
         self.default("singletons", has_singletons(tally["singletons"], tally["gold entities"]))
         self.config |= {
             "layers": sorted(name for name, n in self.layers.items() if n == tally["documents"]),
+            "first_word_heads": self.has_first_word_heads(*self.corpora),
             "training_data": dict(tally),
         }
         if quiet:

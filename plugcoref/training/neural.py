@@ -54,7 +54,11 @@ def train_neural(job: Job) -> GraphModel:
         config["layers"] = []
     if len(corpora) > 1:
         config["schemes"] = {
-            name: {"singletons": _singletons(own)} for name, own in corpora.items()
+            name: {
+                "singletons": _singletons(own),
+                "first_word_heads": job.has_first_word_heads(name),
+            }
+            for name, own in corpora.items()
         }
     if "scheme" in config and config["scheme"] not in config.get("schemes", ()):
         raise PlugcorefError(f"scheme must name one of several corpora: {', '.join(corpora)}")

@@ -1,0 +1,77 @@
+import os
+
+import pytest
+from helpers import DEV, TRAIN
+from hypothesis import HealthCheck, settings
+
+import plugcoref
+from plugcoref.cli import main
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("PLUGCOREF_TRACEBACK", None)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=100,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["PLUGCOREF_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session")
+def train_set():
+    return list(plugcoref.read(TRAIN))
+
+
+@pytest.fixture(scope="session")
+def dev_set():
+    return list(plugcoref.read(DEV))
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "ranking.npz"
+    plugcoref.train("ranking").save(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def bundled():
+    pytest.importorskip("torch")
+    pytest.importorskip("spacy")
+    try:
+        model = plugcoref.load()
+        model.predict(["Hello"])
+    except plugcoref.PlugcorefError as error:
+        if "Hugging Face" not in str(error):
+            raise
+        pytest.skip(f"the bundled model's encoder cannot be fetched: {error}")
+    return model
+
+
+@pytest.fixture
+def narrow(monkeypatch):
+    """A small network, so that neural tests are quick."""
+    pytest.importorskip("torch")
+    monkeypatch.setattr("plugcoref.training.neural.WIDTH", 32)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs a command in an empty folder. Returns its stdout, or its stderr if it is to fail."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words, status=0):
+        capsys.readouterr()
+        actual = main(list(map(str, words)))
+        out, run.stderr = capsys.readouterr()
+        assert actual == status, run.stderr
+        return run.stderr if status else out
+
+    return run

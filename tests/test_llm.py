@@ -1,0 +1,209 @@
+import json
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from helpers import DEV, TINY_LM, annotated, chains
+
+import plugcoref
+from plugcoref.llm.grammar import Grammar
+from plugcoref.llm.prompts import Session, Settings
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("peft")
+pytest.importorskip("openai")
+
+from plugcoref.llm import local  # noqa: E402
+from plugcoref.llm.finetuning import answer_loss  # noqa: E402
+
+GOLD = annotated(
+    ["Ann lost her hat .", "She found it ."], [[(0, 0), (2, 2), (5, 5)], [(2, 3), (7, 7)]]
+)
+ANSWER = "<e1>Ann</e1> lost <e2><e1>her</e1> hat</e2> . <e1>She</e1> found <e2>it</e2> ."
+KEY = "sk-very-secret"
+
+
+@pytest.mark.parametrize("style", ["xml", "crac"])
+def test_fine_tuning_teaches_the_answer_for_both_decodings(style, tmp_path):
+    options = {"backend": "llm", "encoder": TINY_LM, "tags": style, "sentences": 1}
+    before = plugcoref.train(documents=[GOLD], n_iter=0, **options)
+    assert chains(before.predict(GOLD.document)) != chains(GOLD)
+    plugcoref.train(documents=[GOLD], n_iter=150, learning_rate=0.01, **options).save(
+        tmp_path / "m"
+    )
+    for decoding in ("constrained", "free"):
+        assert chains(
+            plugcoref.load(tmp_path / "m", decoding=decoding).predict(GOLD.document)
+        ) == chains(GOLD)
+
+
+def test_the_loss_is_on_the_answer_alone():
+    model, _ = local.load_base(str(TINY_LM), {"device": "cpu"})
+    expected = model(
+        input_ids=torch.tensor([[5, 6, 7, 8, 9]]), labels=torch.tensor([[-100] * 3 + [8, 9]])
+    )
+    assert answer_loss(model, [5, 6, 7], [8, 9]).item() == pytest.approx(expected.loss.item())
+
+
+@pytest.mark.parametrize("style", ["xml", "crac"])
+def test_drafting_ahead_gives_the_token_by_token_answer_in_fewer_passes(
+    style, dev_set, monkeypatch
+):
+    generator, settings = (
+        local.LocalGenerator(str(TINY_LM), {}, {}),
+        Settings.of({"tags": style, "sentences": 2}),
+    )
+    turn, passes = next(Session(dev_set[0].document, settings).turns()), []
+    generator._model.get_decoder().register_forward_hook(lambda *_: passes.append(1))
+    prompt = generator._chat.prompt(turn.messages)
+    drafted, fewer = generator._constrained(prompt, Grammar(turn, settings)), len(passes)
+    monkeypatch.setattr(local, "_DRAFT", 1)
+    assert generator._constrained(prompt, Grammar(turn, settings)) == drafted
+    assert 2 * fewer < len(passes) - fewer
+
+
+def test_users_text_never_becomes_a_special_token():
+    _, chat = local.load_base(str(TINY_LM), {})
+    assert chat.prompt([{"role": "user", "content": "a <end> b"}]).count(chat.end) == 1
+
+
+def test_prompt_templates_are_checked_and_sandboxed(cli):
+    for template, cause in (
+        ("{{ text.__class__.__mro__ }}", "unsafe"),
+        ("Hi", "never shows"),
+        ("\n{% if", "line 2"),
+    ):
+        Path("p.j2").write_text(template)
+        assert cause in cli("convert", DEV, "a.jsonl", "-to", "chat", "-prompt", "p.j2", status=2)
+
+
+@pytest.fixture
+def endpoint(cli, monkeypatch, tmp_path):
+    """A mock server that plays `faults` first, and the words of a command that uses it."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            server.requests.append((self.headers["Authorization"], request))
+            fault = server.faults.pop(0) if server.faults else None
+            if callable(fault):
+                fault()
+            choice = {"message": {"content": f"```xml\n{ANSWER}\n```"}, "finish_reason": "stop"}
+            if fault == "cut":
+                choice = {"message": {"content": ANSWER[:21]}, "finish_reason": "length"}
+            status = fault if isinstance(fault, int) else 200
+            body = {"choices": [choice]} if status == 200 else {"error": f"bad key {KEY}"}
+            data = b"<html>" if fault == "html" else json.dumps(body).encode()
+            self.send_response(status)
+            for header in (("Content-Type", "application/json"), ("Content-Length", len(data))):
+                self.send_header(*header)
+            self.end_headers()
+            self.wfile.write(data)
+
+        def log_message(self, *_):
+            pass
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    server.requests, server.faults, server.handle_error = [], [], lambda *_: None
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    monkeypatch.setenv("PLUGCOREF_API_KEY", KEY)
+    monkeypatch.setenv("PLUGCOREF_CACHE", str(tmp_path / "cache"))
+    url = f"http://127.0.0.1:{server.server_port}/v1"
+    plugcoref.write("in.jsonl", [GOLD])
+    cli(
+        "train",
+        "-backend",
+        "llm",
+        "-encoder",
+        "mock",
+        "-endpoint",
+        url,
+        "-in",
+        "in.jsonl",
+        "-shots",
+        1,
+    )
+    server.words = [
+        "predict",
+        "-model",
+        "model.npz",
+        "-in",
+        "in.jsonl",
+        "-out",
+        "out.jsonl",
+        "-endpoint",
+        url,
+    ]
+    yield server
+    server.shutdown()
+
+
+@pytest.mark.parametrize(
+    "faults", [[429, 503], ["cut"], [lambda: time.sleep(3)]], ids=["busy", "cut", "slow"]
+)
+def test_passing_faults_are_retried_and_replies_cached(cli, endpoint, faults):
+    endpoint.faults = list(faults)
+    for _ in range(2):
+        cli(*endpoint.words, "-timeout", 2)
+        assert chains(next(plugcoref.read("out.jsonl"))) == chains(GOLD)
+    assert len(endpoint.requests) == len(faults) + 1
+    authorization, request = endpoint.requests[0]
+    assert authorization == f"Bearer {KEY}"
+    assert [m["role"] for m in request["messages"]] == ["user", "assistant", "user"]
+    assert not any(
+        KEY.encode() in file.read_bytes() for file in Path().rglob("*") if file.is_file()
+    )
+
+
+def test_a_reply_that_stays_truncated_is_repaired_and_counted(cli, endpoint):
+    endpoint.faults = ["cut", "cut"]
+    cli(*endpoint.words)
+    assert "1 truncated replies" in cli.stderr
+    assert "7 dropped words" in cli.stderr
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [(401, "is PLUGCOREF_API_KEY set"), ("html", "no chat completion")]
+)
+def test_a_lasting_fault_gives_a_message_without_the_key(cli, endpoint, fault, cause):
+    endpoint.faults = [fault]
+    message = cli(*endpoint.words, status=2)
+    assert cause in message
+    assert KEY not in message
+
+
+def test_a_model_holds_no_address(cli, endpoint):
+    assert b"127.0.0.1" not in Path("model.npz").read_bytes()
+    assert "give -endpoint URL again" in cli(*endpoint.words[:-2], status=2)
+
+
+def test_documents_are_sent_at_once_and_come_back_in_order(cli, endpoint):
+    plugcoref.write("in.jsonl", [annotated([f"Text {at}"], [], f"d{at}") for at in range(3)])
+    barrier = threading.Barrier(3)
+    endpoint.faults = [lambda: barrier.wait(20)] * 3
+    cli(*endpoint.words, "-concurrency", 3)
+    assert not barrier.broken
+    assert [document.id for document, _ in plugcoref.read("out.jsonl")] == ["d0", "d1", "d2"]
+
+
+def test_a_sweep_gives_a_table_and_a_plot(cli, endpoint):
+    pytest.importorskip("matplotlib")
+    table = cli(
+        "sweep",
+        "-model",
+        "model.npz",
+        "-in",
+        "in.jsonl",
+        *endpoint.words[-2:],
+        "-sentences",
+        0,
+        "-context",
+        0,
+        9,
+        "-plot",
+        "a.png",
+    )
+    assert table.count("| 100.00 |") == 2
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,278 @@
+import json
+import os
+import subprocess
+import sys
+from itertools import product
+
+import numpy as np
+import pytest
+from helpers import DEV, ENCODER, EXAMPLES, TRAIN, chains, f1, free_port, predictions, pro_drop
+from hypothesis import given
+from hypothesis import strategies as st
+
+import plugcoref
+from plugcoref.corpus.editing import without_empty_nodes, without_syntax
+from plugcoref.corpus.spans import nested
+
+torch = pytest.importorskip("torch")
+transformers = pytest.importorskip("transformers")
+
+from plugcoref.neural.crf import Crf  # noqa: E402
+from plugcoref.neural.encoder import Encoder, windows  # noqa: E402
+from plugcoref.neural.loop import Loop  # noqa: E402
+from plugcoref.neural.tags import inventory, to_spans, to_tags  # noqa: E402
+
+pytestmark = pytest.mark.usefixtures("narrow")
+
+
+def train(approach="ranking", documents=TRAIN, **options):
+    options = {
+        "encoder": ENCODER,
+        "n_iter": 6,
+        "learning_rate": 0.01,
+        "backend": "neural",
+    } | options
+    return plugcoref.train(approach, documents, **options)
+
+
+@given(st.integers(0, 3000), st.integers(4, 512))
+def test_windows_keep_every_position_once(length, size):
+    found = windows(length, size)
+    assert [at for w in found for at in range(w.keep_start, w.keep_end)] == list(range(length))
+    assert all(w.start <= w.keep_start and w.keep_end <= w.end <= w.start + size for w in found)
+
+
+@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).map(lambda s: tuple(sorted(s)))))
+def test_tags_spell_any_nested_spans(spans):
+    assert to_spans(to_tags(nested(spans), 10)) == nested(spans)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_crf_agrees_with_enumeration(seed):
+    torch.manual_seed(seed)
+    tags = inventory(
+        t for spans in ([(0, 2), (1, 1)], [(0, 1), (0, 0)], [(0, 0)]) for t in to_tags(spans, 3)
+    )
+    crf, emissions = Crf(2, tags), 3 * torch.randn(5, len(tags))
+    torch.nn.init.normal_(crf.transitions)
+    partition, best = 0, []
+    for start, end in ((0, 2), (2, 5)):
+        scores = {
+            path: sum(emissions[start + at, tag] for at, tag in enumerate(path))
+            + sum(crf.transitions[path[at], path[at - 1]] for at in range(1, len(path)))
+            for path in product(range(len(tags)), repeat=end - start)
+            if [0, *(tags[t].depth_after for t in path)] == [*(tags[t].depth for t in path), 0]
+        }
+        partition += torch.stack(list(scores.values())).logsumexp(0).item()
+        best += [tags[tag] for tag in max(scores, key=scores.get)]
+    assert crf.log_partition(emissions, [0, 2, 5]).item() == pytest.approx(partition, abs=1e-4)
+    assert crf.decode(emissions, [0, 2, 5], 0) == best
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "t5", "mt5"])
+def test_each_family_of_encoders_reads_a_long_text(family, tmp_path):
+    tokenizer = transformers.AutoTokenizer.from_pretrained(ENCODER)
+    sizes = {
+        "hidden_size": 8,
+        "num_attention_heads": 2,
+        "intermediate_size": 8,
+        "max_position_embeddings": 40,
+    }
+    if "t5" in family:
+        sizes = {"d_model": 8, "d_kv": 4, "d_ff": 8, "num_heads": 2}
+    config = transformers.AutoConfig.for_model(
+        family, vocab_size=len(tokenizer), num_hidden_layers=3, **sizes
+    )
+    transformers.AutoModel.from_config(config).save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    words = ["She", "", "climbed", "[SEP]", "😀"] * 200
+    vectors = Encoder(str(tmp_path)).frozen(words, store=True)
+    assert vectors.shape == (1000, 24)
+    assert np.abs(vectors).sum(axis=1).all()
+    cached = Encoder(str(tmp_path))
+    cached.model = None
+    assert np.array_equal(cached.frozen(words, store=False), vectors)
+
+
+APPROACHES = [
+    "pair",
+    "ranking",
+    "tree",
+    "entity",
+    "easy-first",
+    EXAMPLES / "nearby.py",
+    EXAMPLES / "cort_style.py",
+]
+
+
+@pytest.mark.parametrize("approach", APPROACHES, ids=lambda a: getattr(a, "name", a))
+@pytest.mark.parametrize("backend", ["perceptron", "neural"])
+def test_an_approach_trains_unchanged_on_both_backends(approach, backend, dev_set):
+    model = train(approach, mentions="syntax") if backend == "neural" else plugcoref.train(approach)
+    assert f1(model, dev_set) > 60
+
+
+@pytest.mark.parametrize(
+    ("approach", "loss"), [("entity", "hinge"), (EXAMPLES / "nearby.py", "marginal")]
+)
+def test_the_other_loss_learns_too(approach, loss, dev_set):
+    assert f1(train(approach, mentions="syntax", loss=loss), dev_set) > 55
+
+
+def test_the_marginal_loss_refuses_a_decoder_over_many_anaphors():
+    with pytest.raises(plugcoref.PlugcorefError, match="use -loss hinge"):
+        train(EXAMPLES / "arborescence.py", loss="marginal", mentions="syntax")
+
+
+def test_learned_mentions_need_no_parser_and_feed_the_perceptron(train_set, dev_set, tmp_path):
+    bare = [gold._replace(document=without_syntax(gold.document)) for gold in train_set]
+    model = train(documents=bare, n_iter=20)
+    assert f1(model, bare) > 50
+    model.save(path := tmp_path / "neural.npz")
+    assert f1(plugcoref.load(path), bare) == pytest.approx(f1(model, bare), abs=1)
+    assert [model.predict(words).annotation.links for words in ([], ["Hello"])] == [(), ()]
+    plugcoref.train("ranking", bare, mentions=path).save(path)
+    assert f1(plugcoref.load(path), bare) > 50
+    learned = train(backend="perceptron", mentions="learned", dev=DEV)
+    assert f1(learned, dev_set) > 50
+
+
+def test_zeros_are_found_and_written_as_valid_empty_nodes(cli, tmp_path):
+    import udapi
+
+    (tmp_path / "key.conllu").write_text(pro_drop(12))
+    train(documents="key.conllu").save("model.npz")
+    key = list(plugcoref.read("key.conllu"))
+    plugcoref.write(
+        "bare.conllu",
+        [plugcoref.Annotated(without_empty_nodes(d), plugcoref.Annotation()) for d, _ in key],
+    )
+    for source in ("key.conllu", "bare.conllu"):
+        cli("predict", "-model", "model.npz", "-in", source, "-out", "out.conllu")
+        assert plugcoref.score(key, "out.conllu")["zero"].f1 == 100
+    assert (
+        "2.1\t_\t_\tPRON\t_\t_\t_\t_\t2:nsubj\tEntity=(e1--1)\n3-4\tal"
+        in (tmp_path / "out.conllu").read_text()
+    )
+    document = udapi.Document("bare.conllu")
+    from plugcoref.formats.udapi_block import Resolve
+
+    Resolve(model="model.npz").process_document(document)
+    assert [[m.head.is_empty() for m in e.mentions] for e in document.coref_entities] == [
+        [False, True]
+    ] * 12
+
+
+def test_one_model_follows_the_scheme_that_is_asked_for(cli, train_set, tmp_path):
+    def only(pronouns):
+        for document, annotation in train_set:
+            kept = (
+                e
+                for e in annotation.entities
+                if pronouns == any(document.words[m.first].lower() == "it" for m in e.mentions)
+            )
+            yield plugcoref.Annotated(document, plugcoref.Annotation(tuple(kept)))
+
+    corpora = {"things": list(only(True)), "others": list(only(False))}
+    for name, corpus in corpora.items():
+        plugcoref.write(f"{name}.conllu", corpus)
+    cli(
+        "train",
+        "-backend",
+        "neural",
+        "-encoder",
+        ENCODER,
+        "-in",
+        "things=things.conllu",
+        "others=others.conllu",
+        "-n_iter",
+        12,
+        "-learning_rate",
+        0.01,
+    )
+    model = plugcoref.load("model.npz")
+    assert (
+        f1(model, corpora["things"], scheme="things")
+        > f1(model, corpora["things"], scheme="others") + 15
+    )
+    words = "predict", "-model", "model.npz", "-in", DEV, "-out", "a.conllu", "-scheme", "nope"
+    assert "choose from things, others" in cli(*words, status=2)
+
+
+@pytest.mark.parametrize("depth", [1, "all"])
+def test_fine_tuning_changes_and_stores_the_encoder(depth, train_set, tmp_path):
+    model = train(documents=train_set[:3], finetune=depth, n_iter=2)
+    model.save(tmp_path / "model")
+    tuned = plugcoref.load(tmp_path / "model")._finder.network.encoder.model.state_dict()
+    changed = {
+        n
+        for n, w in Encoder(str(ENCODER)).model.state_dict().items()
+        if not torch.equal(w, tuned[n])
+    }
+    assert any("layer.2." in name for name in changed)
+    assert any("layer.1." in name for name in changed) == (depth == "all")
+
+
+def test_a_stopped_training_resumes_to_the_same_model(train_set, tmp_path, monkeypatch, capsys):
+    options = {"documents": train_set[:4], "dev": train_set[4:5], "n_iter": 3}
+    train("entity", **options).save(tmp_path / "whole")
+    epoch = Loop._epoch
+
+    def stopping(loop):
+        if loop._status["epoch"] == 3:
+            raise KeyboardInterrupt
+        return epoch(loop)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Loop, "_epoch", stopping)
+        train("entity", checkpoint=tmp_path / "state", **options)
+    train("entity", checkpoint=tmp_path / "state", progress=True, **options).save(
+        tmp_path / "resumed"
+    )
+    assert "Resuming after epoch 2" in capsys.readouterr().err
+    assert (tmp_path / "resumed").read_bytes() == (tmp_path / "whole").read_bytes()
+    with pytest.warns(plugcoref.PlugcorefWarning, match="starts anew"):
+        train("entity", checkpoint=tmp_path / "state", **options | {"n_iter": 1})
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(train_set, monkeypatch):
+    scores = iter([5, 9, 7, 8, *[0] * 20])
+    monkeypatch.setattr("plugcoref.training.dev.Dev.evaluate", lambda *_: (next(scores), ""))
+    config = train(documents=train_set[:2], dev=DEV, patience=2, n_iter=9).config
+    assert (config["best_epoch"], config["last_epoch"]) == (2, 4)
+
+
+def test_mixed_precision_trains(train_set):
+    model = train(documents=train_set[:3], precision="bf16", mentions="syntax", n_iter=10)
+    assert any(map(chains, predictions(model, train_set[:3])))
+
+
+def test_two_processes_train_one_model(tmp_path, dev_set):
+    """Started as accelerate launch and torchrun start them. Each saves its own copy."""
+    script = f"""
+import os, plugcoref, plugcoref.training.neural, torch
+plugcoref.training.neural.WIDTH = 32
+model = plugcoref.train(backend="neural", encoder={str(ENCODER)!r}, dev={str(DEV)!r}, n_iter=12,
+                        learning_rate=0.01, device="cpu")
+model.save(os.environ["RANK"])
+print(torch.distributed.get_world_size())
+"""
+    common = {
+        "WORLD_SIZE": "2",
+        "LOCAL_WORLD_SIZE": "2",
+        "MASTER_ADDR": "127.0.0.1",
+        "MASTER_PORT": str(free_port()),
+    }
+    common |= {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-c", script],
+            cwd=tmp_path,
+            env=os.environ | common | {"RANK": rank, "LOCAL_RANK": rank},
+            stdout=subprocess.PIPE,
+        )
+        for rank in "01"
+    ]
+    assert [json.loads(process.communicate(timeout=400)[0]) for process in processes] == [2, 2]
+    assert (tmp_path / "0").read_bytes() == (tmp_path / "1").read_bytes()
+    assert f1(plugcoref.load(tmp_path / "0"), dev_set) > 40

@@ -1,0 +1,199 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from helpers import DEV, chains
+from hypothesis import given
+from hypothesis import strategies as st
+
+import plugcoref
+from plugcoref import Annotated, Annotation
+from plugcoref.text.clearnlp import to_universal
+from plugcoref.text.parsing import Word
+from plugcoref.text.preparing import TextPreparer, preset_mentions
+
+spacy = pytest.importorskip("spacy")
+STORY = "Maria Lopez bought a bicycle.  She rides it to work,\r\nand her brother envies her."
+PIECES = [
+    "Ann",
+    "she",
+    "her dog",
+    "👩‍🔬",
+    "e\u0301",
+    "\r\n",
+    "\r\n\r\n",
+    "  ",
+    " ",
+    ".",
+    "“",
+    "\t",
+    "\xa0",
+    "\u2028",
+    "'s",
+    "\ufeff",
+]
+texts = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
+PREPARER = TextPreparer(None, "en")
+
+
+def spelt(text, clusters):
+    return [[text[start:end] for start, end in cluster] for cluster in clusters]
+
+
+@given(texts | st.text())
+def test_words_are_the_text_at_their_offsets_and_nothing_visible_is_lost(text):
+    document = PREPARER.document(text)
+    assert document.text == text
+    assert [text[start:end] for start, end in document.offsets] == list(document.words)
+    visible = [c for c in text if c.isprintable() and not c.isspace()]
+    assert [c for word in document.words for c in word if c.isprintable()] == visible
+
+
+@given(texts)
+def test_offsets_reproduce_each_mention(bundled, text):
+    result = bundled.predict(text, singletons=True)
+    mentions = [m for entity in result.annotation.entities for m in entity.mentions]
+    found = [piece for cluster in spelt(text, result.char_clusters) for piece in cluster]
+    squeezed = ["".join(piece.replace("\ufeff", " ").split()) for piece in found]
+    assert squeezed == ["".join(result.document.words[node] for node in m.nodes) for m in mentions]
+
+
+def test_sentences_and_paragraphs():
+    document = PREPARER.document('Chapter 1\n\nHe left. "Why?" she\nasked.')
+    assert [document.text_of(nodes) for nodes in document.sentences] == [
+        "Chapter 1",
+        "He left .",
+        '" Why ? "',
+        "she asked .",
+    ]
+    assert document.paragraph_starts == (0, 2)
+
+
+def test_the_bundled_model_resolves_a_string(bundled):
+    result = bundled.predict(STORY)
+    assert ["Maria Lopez", "She", "her", "her"] in spelt(STORY, result.char_clusters)
+    assert result.resolved_text().startswith(
+        "Maria Lopez bought a bicycle.  Maria Lopez rides a bicycle"
+    )
+    assert all(link.score is not None for link in result.annotation.links)
+
+
+@pytest.mark.parametrize("text", ["", " \n", "Hello", STORY])
+def test_a_text_file_becomes_any_format(cli, bundled, text):
+    Path("story.txt").write_bytes(b"\xef\xbb\xbf" + text.encode())
+    for out in ("a.jsonl", "a.conllu", "a.html"):
+        cli("predict", "-in", "story.txt", "-out", out)
+    expected = bundled.predict(text)
+    assert spelt(text, json.loads(Path("a.jsonl").read_bytes())["char_clusters"]) == spelt(
+        text, expected.char_clusters
+    )
+    assert chains(next(plugcoref.read("a.conllu"))) == chains(expected)
+    assert "<!DOCTYPE html>" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_token_lists_speakers_and_preset_mentions(bundled):
+    sentences = [["I", "lost", "my", "keys", "."], ["I", "found", "them", "."]]
+    apart = chains(bundled.predict(sentences, speakers=["Ann", "Bob"], singletons=False))
+    assert frozenset({(0,), (2,)}) in apart
+    assert frozenset({(0,), (2,), (5,)}) in chains(
+        bundled.predict([w for s in sentences for w in s])
+    )
+    preset = bundled.predict(STORY, mentions=[(0, 11), (31, 34)])
+    assert spelt(STORY, preset.char_clusters) == [["Maria Lopez", "She"]]
+    assert preset.annotation.gold_inputs == ("mentions",)
+
+
+def marked(text):
+    """From text whose mentions are written [1 like this]."""
+    plain, starts, clusters = "", [], {}
+    for piece in text.replace("[", "\0[").replace("]", "\0]\0").split("\0"):
+        if piece == "]":
+            entity, start = starts.pop()
+            clusters.setdefault(entity, []).append((start, len(plain)))
+        elif piece.startswith("["):
+            starts.append((piece[1], len(plain)))
+            plain += piece[3:]
+        else:
+            plain += piece
+    document = PREPARER.document(plain)
+    groups = (preset_mentions(document, spans, characters=True) for spans in clusters.values())
+    return Annotated(document, Annotation.from_clusters(groups))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[1 Ann] fed [1 her] cat. It saw [1 her].", "Ann fed Ann's cat. It saw Ann."),
+        ("[1 The dogs] ate. I took [1 their] bowl.", "The dogs ate. I took the dogs' bowl."),
+        ("I saw [1 a fox].  [1 It] ran.", "I saw a fox.  A fox ran."),
+        ("[1 He] said that [1 his] name was secret.", "He said that his name was secret."),
+        ("[1 Bo] met [2 [1 his] aunt]. [2 She] left.", "Bo met Bo's aunt. His aunt left."),
+        (
+            "[1 Bo's] car broke, and [1 he] blamed [1 himself].",
+            "Bo's car broke, and Bo blamed himself.",
+        ),
+        (
+            "[1 The pilot] is [1 Ann Li], and [1 she] flies.",
+            "The pilot is Ann Li, and Ann Li flies.",
+        ),
+        (
+            "[1 Cats] purr when [1 they]’re glad, as cats do.",
+            "Cats purr when cats are glad, as cats do.",
+        ),
+        ("[1 A man, who lost [1 his] hat], swore.", "A man, who lost a man's hat, swore."),
+    ],
+)
+def test_resolved_text(text, expected):
+    assert marked(text).resolved_text() == expected
+
+
+def test_clearnlp_trees_become_universal():
+    rows = [("Ann", 1, "nsubj"), ("be", -1, "root"), ("pilot", 1, "attr"), ("of", 2, "prep")]
+    rows += [("jets", 3, "pobj"), ("and", 4, "cc"), ("boats", 4, "conj")]
+    words = to_universal(
+        [Word(0, 0, lemma, "NOUN", head=head, deprel=label) for lemma, head, label in rows]
+    )
+    assert [f"{word.head} {word.deprel}" for word in words] == [
+        *("2 nsubj", "2 cop", "-1 root", "4 case", "2 nmod", "6 cc", "4 conj")
+    ]
+
+
+def test_a_model_that_needs_syntax_reads_raw_text_through_a_parser(cli, model_path):
+    Path("story.txt").write_text(STORY)
+    words = "predict", "-model", model_path, "-in", "story.txt", "-out", "a.conllu"
+    assert "-parser" in cli(*words, status=2)
+    assert "spacy download nope" in cli(*words, "-parser", "nope", status=2)
+    if not spacy.util.is_package("en_core_web_sm"):
+        pytest.skip("spaCy's pipeline en_core_web_sm is not installed")
+    cli(*words, "-parser", "en_core_web_sm")
+    assert frozenset({(0, 1), (6,), (13,), (16,)}) in chains(next(plugcoref.read("a.conllu")))
+    tokens = ["Bo", "fed", "his", "cat", "."]
+    assert chains(plugcoref.load(model_path, parser="en_core_web_sm").predict(tokens)) == {
+        frozenset({(0,), (2,)})
+    }
+
+
+@pytest.mark.usefixtures("bundled")
+def test_the_spacy_component_fills_spans():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("plugcoref")
+    assert [span.text for span in nlp(STORY).spans["coref_clusters_1"]] == [
+        "Maria Lopez",
+        "She",
+        "her",
+        "her",
+    ]
+    assert not nlp("").spans
+
+
+def test_the_udapi_block_replaces_the_entities(model_path, dev_set, tmp_path):
+    import udapi
+
+    from plugcoref.formats.udapi_block import Resolve
+
+    document = udapi.Document(str(DEV))
+    Resolve(model=str(model_path)).process_document(document)
+    document.store_conllu(str(tmp_path / "a.conllu"))
+    expected = plugcoref.load(model_path).predict_all(replace(gold.document) for gold in dev_set)
+    assert list(map(chains, plugcoref.read(tmp_path / "a.conllu"))) == list(map(chains, expected))
