@@ -1,4 +1,4 @@
-"""Error analysis for the output of any system, and the HTML report. It uses the public API alone."""
+"""Error analysis for the output of any system, and the HTML report."""
 
 from __future__ import annotations
 

@@ -58,7 +58,7 @@ def run(args: Namespace) -> None:
     model = plugcoref.load(args.model, **plugins) if args.model else None
     documents = loaded(key, predicted=not responses)
     if not responses and any(decisions):
-        documents = plugcoref.read_antecedents(decisions[0], documents)
+        documents = plugcoref.read_antecedents(args.ante[0], documents)
     flags = ("recall", "precision", "match", "singletons", "zeros", "scope")
     options = {flag: getattr(args, flag) for flag in flags}
     analyses = {

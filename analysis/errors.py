@@ -114,7 +114,7 @@ class Errors(Sequence[Error]):
         )
 
     def categorize(self, *categories: Category) -> dict[Any, Errors]:
-        """By the name of a category or a function; by tuples if there are several. Largest first."""
+        """By named categories or functions, with tuples for keys if several. Largest first."""
         readers = list(map(_reader, categories))
         groups: dict[Hashable, list[Error]] = {}
         for error in self:

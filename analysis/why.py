@@ -1,4 +1,4 @@
-"""A model's reasons for the decisions in one document, in the form that the report's script reads."""
+"""A model's reasons for the decisions in one document, as the report's script reads them."""
 
 from __future__ import annotations
 

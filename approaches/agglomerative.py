@@ -1,4 +1,4 @@
-"""Scored pairs, clustered by average link (Cattan et al., 2021). Made for -scope topic or corpus."""
+"""Scored pairs, clustered by average link (Cattan et al., 2021). Made for many documents."""
 
 from plugcoref import Arcs, MentionGraph, clusterers, costs, decoders
 

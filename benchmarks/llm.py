@@ -1,4 +1,4 @@
-"""Tagged text's round trip, the oracle's ceiling, and a small model before and after fine-tuning."""
+"""Tagged text's round trip, the oracle's ceiling, and a small model's fine-tuning."""
 
 from __future__ import annotations
 

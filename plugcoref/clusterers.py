@@ -54,7 +54,7 @@ agglomerative = AverageLink()
 
 
 def _distances(arcs: Arcs) -> npt.NDArray[np.int32]:
-    return np.abs(arcs.anaphors - arcs.antecedents)
+    return abs(arcs.anaphors - arcs.antecedents)
 
 
 def _first_of_each(arcs: Arcs, order: npt.NDArray[np.intp]) -> Arcs:

@@ -130,8 +130,8 @@ def _check_gold_decode(
         if len(wrong) > len(rows) / 4:
             raise mistake(
                 approach.extract_substructures,
-                f"gives {len(wrong)} of {len(rows)} decisions no correct arc. A mention that starts "
-                "an entity needs an arc to the dummy, doc.system_mentions[0], or a label '-'",
+                f"gives {len(wrong)} of {len(rows)} decisions no correct arc. A mention that "
+                "starts an entity needs an arc to the dummy, system_mentions[0], or a label '-'",
             )
         annotation = cluster(
             approach,

@@ -4,11 +4,10 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
-from helpers import DEV, EXAMPLES, TRAIN
+from helpers import DEV, EXAMPLES, TRAIN, wait_until
 
 import plugcoref
 
@@ -44,11 +43,7 @@ def watched(cli, tmp_path, monkeypatch):
 
 
 def held_process():
-    deadline = time.monotonic() + 120
-    while not (Path("held").exists() and (pid := Path("held").read_text().strip())):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return int(pid)
+    return int(wait_until(lambda: Path("held").exists() and Path("held").read_text().strip(), 120))
 
 
 def test_processes_give_the_serial_output(cli, model_path):

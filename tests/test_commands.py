@@ -117,9 +117,9 @@ def test_help_imports_nothing_heavy():
     ("words", "extra"), [("-backend neural", "'neural'"), ("-backend llm -encoder x", "'llm'")]
 )
 def test_a_missing_extra_is_named(words, extra, tmp_path):
-    arguments = ["train", "-out", str(tmp_path / "m"), *words.split()]
+    words = ["train", "-out", str(tmp_path / "m"), *words.split()]
     run = python(
-        f"import sys, plugcoref.cli as c; sys.modules['torch'] = None; sys.exit(c.main({arguments}))"
+        f"import sys, plugcoref.cli as c; sys.modules['torch'] = None; sys.exit(c.main({words}))"
     )
     assert run.returncode == 2
     assert f"needs torch, from the extra {extra}" in run.stderr

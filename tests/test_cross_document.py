@@ -17,7 +17,8 @@ XML = """<Document doc_name="x">
 <token t_id="4" sentence="1">into</token><token t_id="5" sentence="1">New York</token>
 <Markables>
 <ACTION_OCCURRENCE m_id="1"><token_anchor t_id="2"/><token_anchor t_id="4"/></ACTION_OCCURRENCE>
-<LOC_GEO m_id="2"><token_anchor t_id="5"/></LOC_GEO><LOC_GEO m_id="3"><token_anchor t_id="1"/></LOC_GEO>
+<LOC_GEO m_id="2"><token_anchor t_id="5"/></LOC_GEO>
+<LOC_GEO m_id="3"><token_anchor t_id="1"/></LOC_GEO>
 <ACTION_OCCURRENCE m_id="9" TAG_DESCRIPTOR="t"/>
 </Markables><Relations>
 <CROSS_DOC_COREF r_id="1" note="ACT7"><source m_id="1"/><target m_id="9"/></CROSS_DOC_COREF>
@@ -77,7 +78,7 @@ def test_ecbplus_as_a_folder_with_its_quirks(tmp_path):
         ("36_1ecbplus:m2", (3,)),
     ]
     (tmp_path / "36" / "36_1ecbplus.xml").write_text(XML.replace("</Markables>", ""))
-    with pytest.raises(plugcoref.PlugcorefError, match=r"1ecbplus\.xml, line 11: broken XML"):
+    with pytest.raises(plugcoref.PlugcorefError, match=r"1ecbplus\.xml, line 12: broken XML"):
         list(plugcoref.read_ecbplus(tmp_path))
 
 

@@ -6,7 +6,18 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import DEV, ENCODER, EXAMPLES, TRAIN, chains, f1, free_port, predictions, pro_drop
+from helpers import (
+    DEV,
+    ENCODER,
+    EXAMPLES,
+    TRAIN,
+    annotated,
+    chains,
+    f1,
+    free_port,
+    predictions,
+    pro_drop,
+)
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -163,38 +174,18 @@ def test_zeros_are_found_and_written_as_valid_empty_nodes(cli, tmp_path):
     ] * 12
 
 
-def test_one_model_follows_the_scheme_that_is_asked_for(cli, train_set, tmp_path):
-    def only(pronouns):
-        for document, annotation in train_set:
-            kept = (
-                e
-                for e in annotation.entities
-                if pronouns == any(document.words[m.first].lower() == "it" for m in e.mentions)
-            )
-            yield plugcoref.Annotated(document, plugcoref.Annotation(tuple(kept)))
-
-    corpora = {"things": list(only(True)), "others": list(only(False))}
+def test_one_model_follows_the_scheme_that_is_asked_for(cli):
+    text = ["The cat saw him .", "It ran and he fell ."]
+    corpora = {
+        name: [annotated(text, [cluster], f"d{at}") for at in range(10)]
+        for name, cluster in (("things", [(0, 1), (5, 5)]), ("others", [(3, 3), (8, 8)]))
+    }
     for name, corpus in corpora.items():
-        plugcoref.write(f"{name}.conllu", corpus)
-    cli(
-        "train",
-        "-backend",
-        "neural",
-        "-encoder",
-        ENCODER,
-        "-in",
-        "things=things.conllu",
-        "others=others.conllu",
-        "-n_iter",
-        12,
-        "-learning_rate",
-        0.01,
-    )
-    model = plugcoref.load("model.npz")
-    assert (
-        f1(model, corpora["things"], scheme="things")
-        > f1(model, corpora["things"], scheme="others") + 15
-    )
+        plugcoref.write(f"{name}.jsonl", corpus)
+    flags = "-backend", "neural", "-encoder", ENCODER, "-n_iter", 15, "-learning_rate", 0.01
+    cli("train", *flags, "-in", "things=things.jsonl", "others=others.jsonl")
+    for name, corpus in corpora.items():
+        assert f1(plugcoref.load("model.npz"), corpus, scheme=name) == 100
     words = "predict", "-model", "model.npz", "-in", DEV, "-out", "a.conllu", "-scheme", "nope"
     assert "choose from things, others" in cli(*words, status=2)
 

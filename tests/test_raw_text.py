@@ -94,8 +94,19 @@ def test_a_text_file_becomes_any_format(cli, bundled, text):
 
 def test_token_lists_speakers_and_preset_mentions(bundled):
     sentences = [["I", "lost", "my", "keys", "."], ["I", "found", "them", "."]]
-    apart = chains(bundled.predict(sentences, speakers=["Ann", "Bob"], singletons=False))
-    assert frozenset({(0,), (2,)}) in apart
+    alone, together = (
+        bundled.predict(sentences, speakers=["Ann", other], k_best=3) for other in ("Ann", "Bob")
+    )
+    assert together.document.speakers == ("Ann",) * 5 + ("Bob",) * 4
+
+    def best_score(result):
+        return max(
+            link.score
+            for link in result.annotation.candidates
+            if link.anaphor.first == 5 and link.antecedent
+        )
+
+    assert best_score(together) < best_score(alone)
     assert frozenset({(0,), (2,), (5,)}) in chains(
         bundled.predict([w for s in sentences for w in s])
     )
@@ -178,7 +189,8 @@ def test_a_model_that_needs_syntax_reads_raw_text_through_a_parser(cli, model_pa
 def test_the_spacy_component_fills_spans():
     nlp = spacy.blank("en")
     nlp.add_pipe("plugcoref")
-    assert [span.text for span in nlp(STORY).spans["coref_clusters_1"]] == [
+    doc = nlp(STORY)
+    assert [span.text for span in doc.spans["coref_clusters_1"]] == [
         "Maria Lopez",
         "She",
         "her",

@@ -4,7 +4,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from helpers import annotated, predictions, pro_drop
+from helpers import annotated, predictions, pro_drop, wait_until
 
 import plugcoref
 from plugcoref import Annotation, Entity, Mention
@@ -74,7 +74,8 @@ def test_from_overview_to_category_to_error_to_explanation(show, analysis, model
 
 def test_arrows_follow_resizing_and_scrolling(show, analysis):
     page = show(analysis, "#view=text&doc=0&mention=1.0")
-    tips_touch_their_mentions = """() => [...document.querySelectorAll(".arrows polygon")].every(tip => {
+    tips_touch_their_mentions = """() =>
+      [...document.querySelectorAll(".arrows polygon")].every(tip => {
         const x = tip.getBoundingClientRect();
         return [...document.querySelectorAll(".mention")].some(m => {
             const box = m.getClientRects()[0];
@@ -86,7 +87,7 @@ def test_arrows_follow_resizing_and_scrolling(show, analysis):
         page.set_viewport_size({"width": width, "height": 500})
         page.mouse.wheel(0, 150)
         page.wait_for_timeout(300)
-        assert page.evaluate(tips_touch_their_mentions)
+        wait_until(lambda: page.evaluate(tips_touch_their_mentions))
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 

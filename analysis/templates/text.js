@@ -93,7 +93,7 @@ function drawText(data, layers, errors) {
 
 function drawArrows() {
   if (!reader?.text.isConnected) return;
-  const frame = reader.text.getBoundingClientRect();
+  const frame = reader.svg.getBoundingClientRect();
   const anchor = mention => {
     const box = reader.elements.get(mention)?.[0].getClientRects()[0];
     return box && { x: box.left + box.width / 2 - frame.left, top: box.top - frame.top, bottom: box.bottom - frame.top };

@@ -114,7 +114,7 @@ def train(
     config |= {"target": target, "mentions": mentions}
     settings = {"surface": surface, "encoder": encoder, "n_iter": n_iter}
     settings |= {"vectors": vectors and os.fspath(vectors), "random_seed": random_seed}  # type: ignore[dict-item]
-    files = {"vocabulary": list(map(os.fspath, vocabulary))}
+    files = {"vocabulary": [os.fspath(path) for path in vocabulary]}
     return fit({**config, **settings, **files}, documents, dev or (), Progress(progress))
 
 

@@ -66,7 +66,7 @@ class Lstm(Learner):
         return self.output(torch.cat([summary, *extra], dim=1))[:, 0]  # type: ignore[no-any-return]
 
     def schedule(self, random: np.random.RandomState) -> Sequence[Tensor]:
-        return torch.tensor(random.permutation(len(self.training_data[0]))).split(_BATCH)
+        return list(torch.tensor(random.permutation(len(self.training_data[0]))).split(_BATCH))
 
     def forward(self, rows: Tensor) -> Tensor:
         words, surface, labels = (part[rows] for part in self.training_data)

@@ -133,7 +133,7 @@ def cluster(recipe: Recipe, address: str) -> Iterator[tuple[Submit, int]]:
 
     client: Any
     try:
-        client = distributed.Client(address, timeout=15, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = distributed.Client(address, timeout=15, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PlugcorefError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client, warnings.catch_warnings():

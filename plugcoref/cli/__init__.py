@@ -87,7 +87,7 @@ def _run(name: str, arguments: Sequence[str], program: str) -> int:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", PlugcorefWarning)
-            warnings.showwarning = show  # type: ignore[assignment]
+            warnings.showwarning = show
             command = _command(name)
             parser = Parser(program, command.__doc__)
             command.add_arguments(parser)

@@ -1,7 +1,7 @@
 """Convert between formats, and count what the target cannot hold.
 
-Reads CoNLL-2012, CoNLL-U, JSON Lines, ECB+ and, with -skeleton, tagged text. Writes the first three,
-tagged text (crac, xml), a page (html), and examples for fine-tuning a language model (chat).
+Reads CoNLL-2012, CoNLL-U, JSON Lines, ECB+ and, with -skeleton, tagged text. Writes the first
+three, tagged text (crac, xml), a page (html), and examples for fine-tuning a language model (chat).
 """
 
 from __future__ import annotations

@@ -55,6 +55,4 @@ def run(args: Namespace) -> None:
     if detection:
         print("Mention detection: recall {:.2f}, precision {:.2f}, F1 {:.2f}".format(*detection))
     else:
-        print(
-            "The model has no way to find mentions in these documents, so the last step is left out."
-        )
+        print("The model cannot find mentions in these documents, so the last step is left out.")

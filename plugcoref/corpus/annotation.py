@@ -104,7 +104,7 @@ class Annotation:
 
     @property
     def _shares_ids(self) -> bool:
-        """Beyond one document, ids that a column format spells out hold; JSON's positions do not."""
+        """Beyond one document, the ids of a column format hold; JSON's positions do not."""
         return self.cross_document or self._verbatim is not None
 
     def _mapped(self, change: Callable[[Mention], Mention]) -> Annotation:

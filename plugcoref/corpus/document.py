@@ -81,14 +81,12 @@ class Document:
     ) -> Document:
         """A document from tokenised sentences. Layers are flat, with one value per word."""
         kept = [sentence for sentence in sentences if sentence]
+        layers |= {name: tuple(own) for name, own in layers.items() if isinstance(own, list)}
         return cls(
             id=id,
             words=tuple(word for sentence in kept for word in sentence),
             sentence_starts=tuple(accumulate(map(len, kept), initial=0))[:-1],
-            **{
-                name: tuple(values) if isinstance(values, list) else values
-                for name, values in layers.items()
-            },
+            **layers,
         )
 
     def __len__(self) -> int:

@@ -135,7 +135,7 @@ def _loose_similarities(
 def _zero_similarities(
     key: Sequence[Item], response: Sequence[Item]
 ) -> dict[tuple[int, int], float]:
-    """Within a sentence: ten times the F1 of labelled dependencies, plus that of their governors."""
+    """Within a sentence: ten times the F1 of labelled dependencies, plus that of governors."""
     by_sentence = defaultdict(list)
     for at, item in enumerate(response):
         if item.zero:

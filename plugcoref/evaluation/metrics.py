@@ -115,7 +115,7 @@ def mention_overlap(aligned: Aligned) -> Counts:
 
 
 def zero_anaphors(aligned: Aligned) -> Counts:
-    """A zero is right if its response entity has a match of an earlier mention of its key entity."""
+    """A zero is right if its response entity matches an earlier mention of its key entity."""
     if not any(item.zero for item in (*aligned.key, *aligned.response)):
         return 0, 0, 0, 0
     firsts = {item.entity: at for at, item in reversed(list(enumerate(aligned.response)))}

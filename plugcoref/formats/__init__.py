@@ -122,8 +122,8 @@ def write(
 ) -> dict[str, int]:
     """Write documents atomically. Returns, and warns of, what the format could not hold.
 
-    The format is `format` ("conll", "conllu", "jsonl" or "html"), else that of the extension, else the
-    one that the first document was read from.
+    The format is `format` ("conll", "conllu", "jsonl" or "html"), else that of the
+    extension, else the one that the first document was read from.
     """
     if format not in (None, *_EXTENSIONS):
         raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(_EXTENSIONS)}")
@@ -151,7 +151,7 @@ def write(
 
 
 def render_page(documents: Iterable[Annotated]) -> str:
-    """The report's package draws pages. It is a plugin, so that the framework need not import it."""
+    """The report's package draws pages. As a plugin, it need not be imported here."""
     from importlib.metadata import entry_points
 
     return str(entry_points(group="plugcoref.pages")["html"].load()(documents))

@@ -239,7 +239,7 @@ def _take_coreference(
     rows: Sequence[list[str]],
 ) -> tuple[dict[int, str], dict[int, str], Counter[str]]:
     """Remove coreference from MISC. Returns the old MISC and the `Entity` value, by node."""
-    spelt, cells, extras = {}, {}, Counter[str]()
+    spelt, cells, extras = dict[int, str](), dict[int, str](), Counter[str]()
     for node, row in enumerate(rows):
         misc = row[9]
         if misc in ("", "-"):

@@ -76,7 +76,7 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     metadata = {key: str(record[key]) for key in _METADATA if record.get(key) is not None}
     if name is None:
         metadata["unnamed"] = "yes"
-    text, offsets = record.get("text"), record.get("offsets")
+    text, offsets = record.get("text"), record.get("offsets", ())
     has_offsets = isinstance(text, str) and _is_list_of(offsets, _is_pair) and len(offsets) == size
     kept = {key: None if key in _COREFERENCE else value for key, value in record.items()}
     document = Document.from_sentences(

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..formats.tagged import escape
+from ..mentions.lexicon import PRONOUNS
+from ..syntax.english import guess_upos
 from .prompts import Settings, Turn
 
 END = "\0"  # stands for the token that ends a reply
@@ -25,6 +27,26 @@ class State(NamedTuple):
 Option = tuple[tuple[str, ...], State]
 
 
+def _likely_mentions(turn: Turn, heads: bool) -> set[int]:
+    """Words that will probably be mentions on their own. A wrong guess only costs time."""
+    tags = [*(guess_upos(word, starts_sentence=False) for word in turn.words), "PUNCT"]
+    nouns = {
+        at
+        for at, word in enumerate(turn.words)
+        if tags[at] in ("NOUN", "PROPN")
+        and not word.endswith(("ed", "ly", "ing"))
+        and tags[max(at - 1, 0)] not in ("AUX", "PART")
+        and (
+            tags[at + 1] not in ("NOUN", "PROPN", "DET", "PRON")
+            or turn.words[at + 1].endswith("ed")
+        )
+    }
+    pronouns = {
+        at for at, word in enumerate(turn.words) if word.lower() in PRONOUNS.keys() - {"'s"}
+    }
+    return pronouns | nouns | turn.guesses.keys() if heads else pronouns
+
+
 class Grammar:
     """Options are pieces of text as `formats.tagged.pieces` cuts them, the likeliest first."""
 
@@ -34,13 +56,22 @@ class Grammar:
         self._ends = turn.sentence_ends
         self._xml, self._heads = settings.tags == "xml", settings.spans == "heads"
         self._zeros = settings.zeros
+        self._guesses = turn.guesses
+        self._likely = _likely_mentions(turn, self._heads)
 
     def options(self, state: State) -> list[Option]:
         if state.stage == "done":
             return []
         if state.stage != "text":
             return list(self._numbers(state))
-        return list(self._xml_text(state) if self._xml else self._crac_text(state))
+        options = list(self._xml_text(state) if self._xml else self._crac_text(state))
+        untagged = not (state.open if self._xml else state.tags)
+        if untagged and self._word_of_tag(state) in self._likely:
+            options.sort(key=lambda option: option[1].stage != "opening")
+        return options
+
+    def _word_of_tag(self, state: State) -> int:
+        return state.words if self._xml else state.words - 1
 
     def _onward(self, state: State, gap: str) -> Iterator[Option]:
         if state.words == len(self._words):
@@ -90,7 +121,8 @@ class Grammar:
         return not self._heads and state.words not in self._ends and len(state.open) < _MAX_DEPTH
 
     def _numbers(self, state: State) -> Iterator[Option]:
-        for number in range(state.highest + 1, 0, -1):
+        guess = self._guesses.get(self._word_of_tag(state))
+        for number in sorted(range(state.highest + 1, 0, -1), key=lambda own: own != guess):
             text, after = (
                 str(number),
                 state._replace(stage="text", highest=max(number, state.highest)),

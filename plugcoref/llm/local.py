@@ -19,7 +19,7 @@ from .chat import Chat
 from .grammar import END, Grammar, State
 from .prompts import Settings, Turn
 
-_DRAFT = 12  # tokens that are fed ahead on the guess that the likeliest option comes
+_DRAFT = 16  # tokens that are fed ahead on the guess that the likeliest option comes
 
 
 def load_base(name: str, options: Mapping[str, Any]) -> tuple[Any, Chat]:

@@ -62,6 +62,7 @@ class Turn(NamedTuple):
     words: Sequence[str]
     sentence_ends: frozenset[int]  # counted in `words`
     known: list[int]
+    guesses: Mapping[int, int]  # by word: the number of the entity that it last stood for
 
 
 class Session:
@@ -72,6 +73,7 @@ class Session:
         positions = word_positions(document)
         self._bounds = sorted({0, *(positions[s] for s in document.sentence_starts), positions[-1]})
         self._names: dict[int, Sequence[str]] = {}  # by entity, the least recently met first
+        self._latest: dict[str, int] = {}  # the entity of each one-word mention
         self._sizes = Counter[int]()
 
     def turns(self) -> Iterator[Turn]:
@@ -108,7 +110,10 @@ class Session:
         )
         messages = [*settings.examples, {"role": "user", "content": content}]
         ends = frozenset(bound - start for bound in self._bounds if start < bound <= end)
-        return Turn(messages, start, self.words[start:end], ends, list(numbers))
+        words = self.words[start:end]
+        latest = (self._latest.get(_citation(word), 0) for word in words)
+        guesses = {at: numbers[entity] for at, entity in enumerate(latest) if entity in numbers}
+        return Turn(messages, start, words, ends, list(numbers), guesses)
 
     def accept(self, turn: Turn, answer: str, repairs: Counter[str]) -> dict[int, int]:
         """Returns the session's entity for each number in the answer."""
@@ -122,9 +127,16 @@ class Session:
             self.marks.append(Mark(turn.start + first, turn.start + last, zero, entity))
             self._sizes[entity] += 1
             words = turn.words[first : last + 1][:_REPRESENTATIVE_WORDS]
+            if first == last and not zero:
+                self._latest[_citation(words[0])] = entity
             best = self._names.pop(entity, words)
             self._names[entity] = best if zero else max(best, words, key=_tells)
         return entities
+
+
+def _citation(word: str) -> str:
+    pronoun = PRONOUNS.get(word.lower())
+    return pronoun.citation if pronoun else word.lower()
 
 
 def _tells(words: Sequence[str]) -> int:

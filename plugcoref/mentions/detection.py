@@ -74,7 +74,7 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
         if coordinated and head in largest:
             yield *largest[head], head
         largest[head] = first, last
-    tags, heads, deprels = syntax.tags, syntax.heads, syntax.deprels
+    tags, deprels = syntax.tags, syntax.deprels
     for head, (first, last) in largest.items():
         if tags[head] == "PRP" and not _heads_list(syntax, head):
             first = last = head
@@ -82,30 +82,33 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
             first += 1
         if tags[head] != "EX":
             yield first, last, head
-    names = syntax.document.names
+    names = syntax.document.names or ()
     start = 0
-    for node, tag in enumerate(names or ()):
+    for node, tag in enumerate(names):
         start = node if tag[0] == "B" else start
         ends = tag[0] == "I" and (node + 1 == len(tags) or names[node + 1][0] != "I")
-        if ends and (head := syntax.head_of(range(start, node + 1))) in largest:
-            if largest[head][1] < node or largest[head][0] > start:
-                yield start, node, head
+        head = syntax.head_of(range(start, node + 1)) if ends else -1
+        if head in largest and (largest[head][1] < node or largest[head][0] > start):
+            yield start, node, head
     start = 0
     for node, tag in enumerate(tags):
         if tag == "PRP$" or (tag == "PRP" and node not in largest):
             yield node, node, node
         if not tag.startswith("NNP"):
             start = node + 1
-            continue
-        continues = node + 1 < len(tags) and tags[node + 1].startswith("NNP")
-        if (continues and heads[node + 1] in (heads[node], node)) or (
-            continues and heads[node] == node + 1
-        ):
-            if not (names and names[node] != "O" and not names[node + 1].startswith("I-")):
-                continue
-        if node not in largest or (deprels[node] != "compound" and _heads_list(syntax, node)):
-            yield start, node, node
-        start = node + 1
+        elif not _name_goes_on(syntax, node):
+            if node not in largest or (deprels[node] != "compound" and _heads_list(syntax, node)):
+                yield start, node, node
+            start = node + 1
+
+
+def _name_goes_on(syntax: Syntax, node: int) -> bool:
+    heads, names, following = syntax.heads, syntax.document.names, node + 1
+    if following == len(heads) or not syntax.tags[following].startswith("NNP"):
+        return False
+    if names and names[node] != "O" and not names[following].startswith("I-"):
+        return False
+    return heads[following] in (heads[node], node) or heads[node] == following
 
 
 def _heads_list(syntax: Syntax, node: int) -> bool:

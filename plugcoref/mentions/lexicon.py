@@ -37,34 +37,35 @@ DETERMINERS = {
     for word in words.split()
 }
 
-_MALE = """man boy father dad daddy papa son brother husband uncle nephew grandfather grandpa grandson
-    king prince emperor duke earl baron lord sir mr mr. mister gentleman guy boyfriend monk priest
-    pope bishop chairman spokesman businessman congressman policeman lad fellow widower actor groom
-    god dude aaron adam adrian alan albert alexander alfred ali andrew andy anthony antonio arthur
-    barack ben benjamin bernard bill billy bob bobby brad brian bruce carl carlos charles charlie
-    christian christopher colin craig dan daniel dave david dennis derek dick donald doug douglas
-    edgar edmund edward eric ernest eugene francis frank franz fred frederick friedrich gary george
-    gerald gordon graham greg gregory hans harold harry henry herbert howard hugh ian isaac ivan
-    jack jacob jacques jake james jason jeff jeffrey jeremy jerry jesus jim jimmy joe joel johann
-    john johnny jon jonathan jose josé joseph josh joshua juan justin karl keith ken kenneth kevin
-    kyle larry lawrence leo leonard lewis louis luis luke marco marcus mario mark martin matt
-    matthew max michael mike mohammed muhammad nathan neil nicholas nick noah oliver oscar otto
-    patrick paul pedro pete peter phil philip pierre ralph ray raymond richard rick rob robert roger
-    ron ronald roy russell ryan samuel scott sean simon stanley stephen steve steven ted theodore
-    thomas tim timothy todd tom tommy tony victor vincent vladimir walter wayne wilhelm william"""
-_FEMALE = """woman girl mother mom mum mommy mama daughter sister wife aunt niece grandmother grandma
-    granddaughter queen princess empress duchess countess lady madam madame mrs mrs. ms ms. miss
-    girlfriend nun chairwoman spokeswoman businesswoman widow actress bride goddess maid waitress
-    abigail agnes alice alison amanda amelia amy angela ann anna anne annie barbara beatrice beth
-    betty brenda carol caroline carolyn catherine charlotte christina christine claire clara cynthia
-    deborah diana diane donna doris dorothy edith eleanor elena eliza elizabeth ella ellen emily emma
-    esther eva eve evelyn fanny florence frances gloria grace hannah harriet heather helen hillary
-    irene isabel isabella jane janet jennifer jenny jessica jill joan joanna josephine joyce judith
-    judy julia julie karen kate katherine kathleen kathryn kathy katie kelly kim laura lauren lily
-    linda lisa louise lucy lydia margaret maria marie marilyn martha mary megan melissa michelle
-    molly monica nancy natalie nicole nina nora olga olivia pamela patricia paula rachel rebecca
-    rita rose ruth sally samantha sandra sara sarah sharon sophia sophie stephanie sue susan sylvia
-    teresa theresa victoria virginia wendy"""
+_MALE = """man boy father dad daddy papa son brother husband uncle nephew grandfather grandpa
+    grandson king prince emperor duke earl baron lord sir mr mr. mister gentleman guy boyfriend
+    monk priest pope bishop chairman spokesman businessman congressman policeman lad fellow widower
+    actor groom god dude aaron adam adrian alan albert alexander alfred ali andrew andy anthony
+    antonio arthur barack ben benjamin bernard bill billy bob bobby brad brian bruce carl carlos
+    charles charlie christian christopher colin craig dan daniel dave david dennis derek dick
+    donald doug douglas edgar edmund edward eric ernest eugene francis frank franz fred frederick
+    friedrich gary george gerald gordon graham greg gregory hans harold harry henry herbert howard
+    hugh ian isaac ivan jack jacob jacques jake james jason jeff jeffrey jeremy jerry jesus jim
+    jimmy joe joel johann john johnny jon jonathan jose josé joseph josh joshua juan justin karl
+    keith ken kenneth kevin kyle larry lawrence leo leonard lewis louis luis luke marco marcus
+    mario mark martin matt matthew max michael mike mohammed muhammad nathan neil nicholas nick
+    noah oliver oscar otto patrick paul pedro pete peter phil philip pierre ralph ray raymond
+    richard rick rob robert roger ron ronald roy russell ryan samuel scott sean simon stanley
+    stephen steve steven ted theodore thomas tim timothy todd tom tommy tony victor vincent
+    vladimir walter wayne wilhelm william"""
+_FEMALE = """woman girl mother mom mum mommy mama daughter sister wife aunt niece grandmother
+    grandma granddaughter queen princess empress duchess countess lady madam madame mrs mrs. ms ms.
+    miss girlfriend nun chairwoman spokeswoman businesswoman widow actress bride goddess maid
+    waitress abigail agnes alice alison amanda amelia amy angela ann anna anne annie barbara
+    beatrice beth betty brenda carol caroline carolyn catherine charlotte christina christine
+    claire clara cynthia deborah diana diane donna doris dorothy edith eleanor elena eliza
+    elizabeth ella ellen emily emma esther eva eve evelyn fanny florence frances gloria grace
+    hannah harriet heather helen hillary irene isabel isabella jane janet jennifer jenny jessica
+    jill joan joanna josephine joyce judith judy julia julie karen kate katherine kathleen kathryn
+    kathy katie kelly kim laura lauren lily linda lisa louise lucy lydia margaret maria marie
+    marilyn martha mary megan melissa michelle molly monica nancy natalie nicole nina nora olga
+    olivia pamela patricia paula rachel rebecca rita rose ruth sally samantha sandra sara sarah
+    sharon sophia sophie stephanie sue susan sylvia teresa theresa victoria virginia wendy"""
 GENDERS = dict.fromkeys(_MALE.split(), "Masc") | dict.fromkeys(_FEMALE.split(), "Fem")
 
 SEMANTIC_CLASSES = {

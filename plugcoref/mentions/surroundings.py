@@ -1,4 +1,4 @@
-"""Attributes for comparing mentions of different documents, where order and distance say nothing."""
+"""Attributes for comparing mentions of different documents, where distance says nothing."""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ class Explanation:
         return [Link(mention, self.mentions[to - 1] if to else None, score) for to, score in rows]
 
     def features(self, links: Iterable[Link]) -> list[dict[str, float]]:
-        """For each of the candidates, the perceptron's weights by name; other backends have none."""
+        """For each candidate, the perceptron's weights by name; other backends have none."""
         try:
             ends = [
                 (self._nodes[anaphor.nodes], self._nodes[antecedent.nodes] if antecedent else 0)

@@ -135,8 +135,8 @@ class CorefLearner(Learner):
         if not self.entities:
             return {}
         weights = self.entities.weights
-        parts = weights.array, weights.totals_array, np.array(weights.step)
-        return dict(zip(("values", "totals", "step"), map(np.copy, parts), strict=True))
+        values, totals = weights.array.copy(), weights.totals_array.copy()
+        return {"values": values, "totals": totals, "step": np.array(weights.step)}
 
     def restore(self, state: Arrays) -> None:
         if self.entities:

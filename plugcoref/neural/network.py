@@ -95,7 +95,12 @@ class Network(nn.Module):
             own = self.reader.standardised(reading.vectors[start:end].detach(), middle)
             first, last, head = (spans - start).T
             both = torch.stack([own[head], span_means(own, first, last)], dim=1)
-            plain.append(nn.functional.normalize(both, dim=2).half())
+            # Half the memory for a book; training's autocast would refuse that type.
+            plain.append(
+                nn.functional.normalize(both, dim=2).to(
+                    torch.float32 if self.training else torch.float16
+                )
+            )
         new = states.new_zeros(len(mentions), 0)
         if self.anaphoricity:
             new = self.anaphoricity(words, states, mentions)

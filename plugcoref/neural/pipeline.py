@@ -157,9 +157,8 @@ class NeuralScorer:
     @torch.no_grad()
     def score(self, arcs: Arcs) -> Floats:
         scores: Floats = self.logits(arcs).double().cpu().numpy()
-        return scores + self.network.config["link_bonus"] * np.outer(
-            arcs.antecedents > 0, self._links
-        )  # type: ignore[no-any-return]
+        scores += self.network.config["link_bonus"] * np.outer(arcs.antecedents > 0, self._links)
+        return scores
 
     def explain(self, arcs: Arcs) -> list[dict[str, float]]:
         return [{} for _ in range(len(arcs))]

@@ -21,7 +21,7 @@ HASH_BITS = 22
 
 
 class PerceptronScorer:
-    """A label that joins nothing scores 0: with two labels, its weights would mirror the other's."""
+    """A label that joins nothing scores 0: its weights would only mirror the other's."""
 
     def __init__(self, approach: Approach, templates: Sequence[str], weights: Weights) -> None:
         self.program = Program(templates, {*ATTRIBUTES, *approach.mention_features})
@@ -69,12 +69,13 @@ class PerceptronScorer:
             places = kernel.places(anaphor.index, antecedent.index, label)
             weights = np.where(places >= 0, self.weights.array[places], 0)
             features: dict[str, float] = {}
+            ends = {"ana": anaphor, "ante": antecedent}
             for at in np.flatnonzero(weights).tolist():
                 conditions, atoms = plans[at]
                 values = [
                     f"{atom.text}={OUTCOMES[atom.kind][compared[which]]}"
                     if which >= 0
-                    else f"{atom.text}={getattr(anaphor if atom.kind == 'ana' else antecedent, atom.left)}"
+                    else f"{atom.text}={getattr(ends[atom.kind], atom.left)}"
                     for atom, which in atoms
                 ]
                 name = " ∧ ".join(values) + (f" [{conditions}]" if conditions else "")

@@ -74,7 +74,7 @@ def make_example(
     def ask(function: Callable[..., Any], dtype: type) -> npt.NDArray[Any]:
         given = consistent.copy() if approach.labels else correct.copy()
         with blame(function):
-            answer = np.asarray(function(arcs, given), dtype=dtype)
+            answer: npt.NDArray[Any] = np.asarray(function(arcs, given), dtype=dtype)
         if answer.shape != given.shape or not np.isfinite(answer).all():
             cause = f"must return finite values of shape {given.shape}, not of shape {answer.shape}"
             raise mistake(function, cause)

@@ -195,8 +195,8 @@ class MentionGraph:
         """In training, a number for each node's gold entity, or -1 if it is in none."""
         if self._gold is None:
             raise PlugcorefError(
-                "gold coreference is not available here: extract_substructures and prediction never "
-                "see it. Use it in extract_training_substructures, gold_arcs or a cost"
+                "gold coreference is not available here: extract_substructures and prediction "
+                "never see it. Use it in extract_training_substructures, gold_arcs or a cost"
             )
         return self._gold
 

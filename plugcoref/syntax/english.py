@@ -43,7 +43,8 @@ _CLOSED_CLASS = _invert(
     }
 )
 _TELLTALES = frozenset(
-    "the and of is was you that with it this he she they his are him her them their its we himself herself".split()
+    "the and of is was you that with it this he she they his are "
+    "him her them their its we himself herself".split()
 )
 _IRREGULAR = _invert(
     {

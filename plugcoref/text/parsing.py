@@ -185,6 +185,15 @@ def _with_opening_marks(sentences: list[Sentence], text: str) -> list[Sentence]:
     return sentences
 
 
+def _stanza_word(word: Any) -> Word:
+    # The words of a multiword token may have no characters of their own.
+    place = word.parent if word.start_char is None else word
+    lemma, upos, xpos, feats = (own or "" for own in (word.lemma, word.upos, word.xpos, word.feats))
+    return Word(
+        place.start_char, place.end_char, lemma, upos, xpos, feats, word.head - 1, word.deprel
+    )
+
+
 class StanzaParser(Parser):
     def __init__(self, language: str) -> None:
         require("stanza", "this parser", "stanza")
@@ -202,28 +211,8 @@ class StanzaParser(Parser):
                 )
             except (OSError, ValueError) as error:
                 raise PlugcorefError(f"Stanza cannot load {self._language!r}: {error}") from None
-        return [
-            [
-                # The words of a multiword token may have no characters of their own.
-                Word(
-                    *(
-                        (w.parent.start_char, w.parent.end_char)
-                        if w.start_char is None
-                        else (w.start_char, w.end_char)
-                    ),
-                    *(
-                        w.lemma or "",
-                        w.upos or "",
-                        w.xpos or "",
-                        w.feats or "",
-                        w.head - 1,
-                        w.deprel,
-                    ),
-                )
-                for w in sentence.words
-            ]
-            for sentence in self._pipelines[tokenised](given).sentences
-        ]
+        sentences = self._pipelines[tokenised](given).sentences
+        return [list(map(_stanza_word, sentence.words)) for sentence in sentences]
 
     def sentences(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
         return (self._run(text, tokenised=False) for text in texts)

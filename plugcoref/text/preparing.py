@@ -6,7 +6,8 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from operator import index
+from typing import TYPE_CHECKING, Any
 
 from ..corpus import Document, Mention
 from ..errors import PlugcorefError, quote
@@ -49,7 +50,7 @@ class TextPreparer:
 
 
 def _from_words(given: object) -> Document:
-    items = list(given) if isinstance(given, list | tuple) else [None]
+    items: list[Any] = list(given) if isinstance(given, list | tuple) else [None]
     if all(isinstance(item, str) for item in items):
         return Document.from_sentences(_sentences(items))
     if all(isinstance(s, list | tuple) and all(isinstance(w, str) for w in s) for s in items):
@@ -102,7 +103,7 @@ def preset_mentions(
             continue
         if not (isinstance(span, Sequence) and len(span) == 2):
             raise PlugcorefError(f"a mention is a Mention or a pair of positions: {quote(span)}")
-        first, last = span
+        first, last = map(index, list[Any](span))
         if characters:
             first, last = bisect_right(ends, first), bisect_left(starts, last) - 1
         if not 0 <= first <= last < len(document):

@@ -35,7 +35,7 @@ def resolved_text(annotated: Annotated) -> str:
             usable = [own for own in descriptions if not own[0] <= node <= own[1]]
             if not usable:
                 continue
-            first, last = max(usable, key=lambda own: _merit(syntax, *own, common))
+            first, last = max(usable, key=lambda own: _merit(syntax, own[0], own[1], common))
             name = " ".join(text[offsets[first][0] : offsets[last][1]].split())
             if document.words[node][0].isupper():
                 name = name[0].upper() + name[1:]
