@@ -10,7 +10,7 @@ from helpers import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugcoref import Approach, Arcs, Document, Mention, MentionGraph, clusterers, decoders
+from plugcoref import Approach, Arcs, Document, Mention, MentionGraph, clusterers, decoders, train
 from plugcoref._ext.kernel import Weights
 from plugcoref.structures.agglomeration import UNSCORED_WEIGHT
 from plugcoref.structures.entities import EntityScorer
@@ -158,3 +158,16 @@ def test_candidates_stay_bounded_but_reach_far_matches():
     *_, last = graph.candidate_arcs().substructures()
     assert list(last.antecedents) == [*range(501, 471, -1), 1, 0]
     assert graph.to_networkx().has_edge(*last[-2])
+
+
+@pytest.mark.parametrize(("filler", "entities"), [(10_000, 3), (100, 1)])
+def test_a_book_keeps_its_characters_apart(filler, entities):
+    cast = [["Mr.", "Bennet"], ["he"], ["Mrs.", "Bennet"], ["Jane"], ["she"]] * 5
+    document = Document.from_sentences([*cast, ["and"] * filler])
+    mentions = [Mention(tuple(nodes)) for nodes in document.sentences[:-1]]
+    chain = Approach(
+        extract_substructures=lambda doc: doc.candidate_arcs(),
+        decode=decoders.best_arc,
+        score_arcs=lambda arcs: arcs.antecedents,  # always the previous mention
+    )
+    assert len(train(chain).predict(document, mentions=mentions).annotation.entities) == entities

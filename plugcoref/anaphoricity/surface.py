@@ -70,4 +70,4 @@ def _containment(graph: MentionGraph) -> npt.NDArray[np.bool_]:
 def rule(graph: MentionGraph) -> npt.NDArray[np.bool_]:
     """The baseline: a pronoun, or a mention whose head came before."""
     pronouns = np.array([kind == "pronoun" for kind in types_of(graph)], dtype=bool)
-    return np.logical_or(pronouns, graph.column("head_rank"))
+    return np.array(pronouns | (np.array(graph.column("head_rank")) > 0), dtype=bool)

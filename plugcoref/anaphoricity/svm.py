@@ -66,7 +66,7 @@ class Svm:
     def probabilities(self, graph: MentionGraph) -> npt.NDArray[np.float64]:
         """With anchors the hinge is squared, and then a margin of ±1 estimates certainty."""
         margins = [self.weights[self.expansion(own)].sum(dtype=float) for own in _features(graph)]
-        return np.interp(margins, (-1, 1), (0, 1))
+        return np.asarray((1 + np.clip(margins, -1, 1)) / 2, dtype=np.float64)
 
     def arrays(self) -> Arrays:
         return {"weights": self.weights.astype(np.float16)}

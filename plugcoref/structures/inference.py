@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from .. import decoders
+from .. import clusterers, decoders
 from .._ext.learning import best_of_each
 from .._ext.nodes import compile_pairs
 from ..corpus import Annotation, Entity, Link
 from ..errors import quote
 from .approach import Approach, Extractor
 from .arcs import Arcs, Ints
+from .characters import LONG_DOCUMENT, kept_apart
 from .graph import GraphMention, MentionGraph
 from .plugins import blame, mistake
 
@@ -153,12 +154,35 @@ def cluster(
     rows, labels = np.divmod(chosen, scores.shape[1])
     joins = np.array(approach._links)[labels] & (arcs.antecedents[rows] > 0)
     links, own_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
+    if approach.cluster is clusterers.transitive_closure and _is_book(links):
+        return _book_entities(arcs, links, singletons)
     with blame(approach.cluster):
         groups = _groups(approach, approach.cluster(links, own_scores))
     pairs = zip(links.anaphors.tolist(), links.antecedents.tolist(), strict=True)
     return annotate(
         arcs.graph, groups, dict(zip(pairs, own_scores.tolist(), strict=True)), singletons
     )
+
+
+def _is_book(links: Arcs) -> bool:
+    """Whether the document is long, and each mention has one earlier antecedent at most."""
+    document = links.graph.document
+    if len(document) <= LONG_DOCUMENT or document._member_starts:
+        return False
+    backward = (links.antecedents < links.anaphors).all()
+    return bool(backward) and len(np.unique(links.anaphors)) == len(links)
+
+
+def _book_entities(arcs: Arcs, links: Arcs, singletons: bool) -> Annotation:
+    graph = arcs.graph
+    assert graph._scored
+    pairs = kept_apart(graph, zip(links.anaphors.tolist(), links.antecedents.tolist(), strict=True))
+    antecedent_of = np.full(len(graph), -1)
+    antecedent_of[[anaphor for anaphor, _ in pairs]] = [antecedent for _, antecedent in pairs]
+    kept = antecedent_of[arcs.anaphors] == arcs.antecedents
+    ends = zip(arcs.anaphors[kept].tolist(), arcs.antecedents[kept].tolist(), strict=True)
+    scores = dict(zip(ends, graph._scored[1][kept].tolist(), strict=True))
+    return annotate(graph, pairs, scores, singletons)
 
 
 def _groups(approach: Approach, result: Any) -> list[Sequence[int]]:
