@@ -63,6 +63,10 @@ def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
     comments: list[str] = []
     count = number = 0
     for number, line in enumerate(lines, 1):
+        if block and line[:1].isalnum() and len(line) < MAX_ROW_CHARACTERS:  # nearly every line
+            block.rows.append(line)
+            block.row_lines.append(number)
+            continue
         text = line.strip(" \t\ufeff")
         if len(text) > MAX_ROW_CHARACTERS:
             check_row_length(text, path, number)
@@ -122,7 +126,7 @@ def _parse(block: _Block, path: str, count: int) -> Annotated:
     def fail(cause: str, node: int) -> PlugcorefError:
         return PlugcorefError(cause, path, block.row_lines[node])
 
-    rows = list(map(_split, block.rows))
+    rows = [_split(r) if " " in r or r[-1] == "\t" else r.split("\t") for r in block.rows]
     index_column = _index_column(rows)
     starts = _sentence_starts(block, rows, index_column)
     cells = _take_cells(rows, starts, fail)
@@ -215,6 +219,10 @@ def _take_cells(rows: list[list[str]], starts: Sequence[int], fail: Fail) -> lis
         return []
     widths = list(map(len, rows))
     widest = max(widths)
+    if widest == min(widths):  # the usual case, which needs no look at each sentence
+        distinct = {row[-1] for row in rows} - _BLANK_CELLS
+        if all(map(_NUMBERED_CELL.fullmatch, distinct)):
+            return list(map(list.pop, rows))
     # Only the full layout varies in width, by the number of predicates in the sentence.
     bounds = [*starts, len(rows)] if widest > _FULL_WIDTH else [0, len(rows)]
     marked = (len(row) for row in rows if _NUMBERED_CELL.fullmatch(row[-1]))
@@ -250,33 +258,37 @@ def _are_cells(values: Sequence[str]) -> bool:
 
 
 def _template(block: _Block, cells: Sequence[str]) -> str:
-    pieces = []
-    for row, cell in zip(block.rows, cells, strict=True):
-        row = row.rstrip(" \t")
-        pieces.append(row[: -len(cell)] if cell else row + ("\t" if "\t" in row else " "))
+    pieces = [
+        row.rstrip(" \t")[: -len(cell)] if cell else row.rstrip(" \t") + " \t"["\t" in row.rstrip()]
+        for row, cell in zip(block.rows, cells, strict=True)
+    ]
     for node, text in block.before_row.items():
         if node < len(pieces):
             pieces[node] = text + pieces[node]
     return "\0\n".join([*pieces, block.before_row[len(pieces)]])
 
 
+@lru_cache(maxsize=1 << 14)
+def _brackets(cell: str) -> tuple[tuple[str, ...], ...]:
+    """The labels of single words, openings and closings, then the bars and stray characters."""
+    found = _BRACKET.findall(cell.replace(" ", ""))
+    return tuple(tuple(bracket[kind] for bracket in found if bracket[kind]) for kind in range(5))
+
+
 def parse_entities(cells: Mapping[int, str], fail: Fail) -> tuple[Entity, ...]:
     matcher = Matcher(fail)
     for node, cell in cells.items():
-        brackets = _BRACKET.findall(cell.replace(" ", ""))
-        if any(bracket[4] for bracket in brackets):
+        singles, openings, closings, _, strays = _brackets(cell)
+        if strays:
             cause = f"the coreference column has {quote(cell)}, not brackets such as (1|(2) or -"
             raise fail(cause, node)
-        # The reference scorer takes single words, then openings, then closings.
-        for label, *_ in brackets:
-            if label:
-                matcher.single(label, node, label)
-        for _, label, *_ in brackets:
-            if label:
-                matcher.open(label, node, label)
-        for _, _, label, *_ in brackets:
-            if label:
-                matcher.close(label, node)
+        # In the reference scorer's order.
+        for label in singles:
+            matcher.single(label, node, label)
+        for label in openings:
+            matcher.open(label, node, label)
+        for label in closings:
+            matcher.close(label, node)
     entities: dict[str, list[Mention]] = {}
     for first, last, _, label in matcher.finish():
         entities.setdefault(label, []).append(Mention(tuple(range(first, last + 1))))
@@ -312,6 +324,9 @@ def _names(column: Sequence[str] | None) -> tuple[str, ...] | None:
         return None
     tags, inside = [], "O"
     for cell in column:
+        if cell == "*":
+            tags.append(inside)
+            continue
         if cell.startswith("("):
             kind = cell.strip("()*")
             tags.append(intern(f"B-{kind}"))
