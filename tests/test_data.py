@@ -35,12 +35,12 @@ def test_gum_from_a_mirror(cli, tmp_path):
         server.shutdown()
     assert "left out 1 Reddit" in cli.stderr
     assert sorted(path.name for path in Path("gum").iterdir()) == [
-        "LICENSE",
+        "LICENSE-gum.txt",
         "dev.conllu",
         "gentle.conllu",
     ]
     assert Path("gum/dev.conllu").read_text() == pro_drop(1)
-    assert "The makers' terms" in Path("gum/LICENSE").read_text()
+    assert "The makers' terms" in Path("gum/LICENSE-gum.txt").read_text()
 
 
 def test_litbank_from_two_clones(cli):

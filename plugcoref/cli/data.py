@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("corpus", choices=["gum", "litbank", "ecbplus"])
+    add("corpus", choices=["gum", "litbank", "ecbplus", "sample"])
     add("-out", metavar="FOLDER", help="(default: the corpus's name)")
     add("-mirror", metavar="URL", help="serves OWNER/REPOSITORY/archive/COMMIT.zip, as GitHub does")
     add("-source", nargs="+", metavar="PATH", help="local copies: clones, folders or zip files")

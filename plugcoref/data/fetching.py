@@ -18,6 +18,7 @@ from ..errors import PlugcorefError, warn
 from ..files import cache_folder, read_lines, write_bytes
 from ..formats import read, write
 from ..formats.ecbplus import read_ecbplus
+from . import sample_path
 
 _GITHUB = "https://github.com"
 _LARGEST_MEMBER = 256 << 20
@@ -75,13 +76,23 @@ def _ecbplus(folder: Path) -> Splits:
     }
 
 
+def _sample(_: Path) -> Splits:
+    return {f"{split}.conllu": list(read(sample_path(split))) for split in ("train", "dev")}
+
+
 CORPORA = {
+    "sample": Corpus(
+        {},
+        "^",
+        _sample,
+        "The bundled sample: original texts, model-labelled, under the MIT licence.",
+    ),
     "gum": Corpus(
         {"amir-zeldes/gum": "51578a3cf1095ed8e5650a51d02a643935f9f524"},
         r"/splits\.md|/LICENSE\.\w+|(?<!/target)/dep/\w+\.conllu",
         _gum,
         "GUM and GENTLE, by Amir Zeldes and the GUM annotators. The annotations are CC BY 4.0. The "
-        "texts have their sources' licences, some of them non-commercial: see the LICENSE file.",
+        "texts have their sources' licences, some of them non-commercial: see LICENSE-gum.txt.",
     ),
     "litbank": Corpus(
         {
@@ -121,7 +132,10 @@ def fetch(
         Path(out).mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PlugcorefError(f"cannot make the folder: {error.strerror}", out) from None
-    with write_bytes(Path(out, "LICENSE")) as stream:
+    files = [Path(out, file) for file in (f"LICENSE-{name}.txt", *splits)]
+    if taken := next((file for file in files if file.exists()), None):
+        raise PlugcorefError("it exists already, and is left as it is", str(taken))
+    with write_bytes(files[0]) as stream:
         stream.write(b"\n\n".join([corpus.terms.encode(), *licences]) + b"\n")
     for file, documents in splits.items():
         write(Path(out, file), documents)
