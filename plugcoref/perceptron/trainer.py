@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 import numpy.typing as npt
 
+from .._ext.entities import Search
 from .._ext.kernel import Kernel, Weights
 from .._ext.learning import Lesson
 from ..structures.approach import Approach
@@ -42,19 +43,21 @@ class Trainer:
         self.scorer = PerceptronScorer(approach, templates, weights)
         self.examples: list[Example] = []
         self._teachers: list[Callable[[Order], int]] = []
+        self._searches: list[Callable[[], Search]] = []
         self._random = np.random.RandomState(seed)  # NumPy promises never to change its stream
 
     def add(self, example: Example) -> None:
         self.examples.append(example)
-        self._teachers.append(self._teacher(example))
-        example.arcs.graph._forget_attributes()
+        graph = example.arcs.graph
+        kernel = self.scorer.kernel(self.scorer.encode(graph))
+        self._teachers.append(self._teacher(example, kernel))
+        if self.entities:
+            search = example, self.entities.encode(graph), kernel, self.cost_scaling, 1
+            self._searches.append(partial(self.entities.learn, *search))
+        graph._forget_attributes()
 
-    def _teacher(self, example: Example) -> Callable[[Order], int]:
+    def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], int]:
         arcs = example.arcs
-        kernel = self.scorer.kernel(self.scorer.encode(arcs.graph))
-        if entities := self.entities:
-            columns = entities.encode(arcs.graph)
-            return lambda _: entities.learn(example, columns, kernel, self.cost_scaling, 1).updates
         choices = native_choices(self.approach, arcs)
         if choices is None:
             return partial(self._learn_through_decoder, example, kernel)
@@ -70,22 +73,23 @@ class Trainer:
             example.targets.ravel().view(np.uint8),
         ).learn
 
-    def schedule(self) -> list[tuple[int, Order]]:
+    def schedule(self) -> list[tuple[int, Order | None]]:
         """One epoch, as short runs of substructures from graphs in random order.
 
-        A whole document in a row would bend the weights toward that document's own words.
+        A whole document in a row would bend the weights toward that document's own words. A search
+        for entities has to take its graph whole (None), so runs of plain arcs come between those.
         """
-        runs = []
+        runs: list[tuple[int, Order | None]] = []
         for at, example in enumerate(self.examples):
             order = self._random.permutation(example.learnable).astype(np.int64)
             size = max(1, ARCS_A_RUN * len(order) // max(1, len(example.arcs)))
-            size = len(order) + 1 if self.entities else size  # a search takes its graph whole
             runs += [(at, order[start : start + size]) for start in range(0, len(order), size)]
+        runs += [(at, None) for at in range(len(self._searches))]
         return [runs[at] for at in self._random.permutation(len(runs)).tolist()]
 
-    def learn(self, at: int, order: Order) -> int:
+    def learn(self, at: int, order: Order | None) -> int:
         """Learn from substructures of one graph. Returns the number of updates."""
-        return self._teachers[at](order)
+        return self._searches[at]().updates if order is None else self._teachers[at](order)
 
     def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> int:
         offsets, updates = example.arcs.offsets, 0
