@@ -84,6 +84,7 @@ def test_a_text_file_becomes_any_format(cli, bundled, text):
     Path("story.txt").write_bytes(b"\xef\xbb\xbf" + text.encode())
     for out in ("a.jsonl", "a.conllu", "a.html"):
         cli("predict", "-in", "story.txt", "-out", out)
+        assert "warning" not in cli.stderr
     expected = bundled.predict(text)
     assert spelt(text, json.loads(Path("a.jsonl").read_bytes())["char_clusters"]) == spelt(
         text, expected.char_clusters

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..corpus import ROOT, Annotated, Annotation, Document, Entity
+from ..corpus.editing import word_nodes
 from ..syntax import with_heads
 from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entities
 from .conllu_reader import GLOBAL_ENTITY, NEWDOC, Remainder
@@ -16,7 +17,7 @@ class ConlluWriter(Writer):
     format = "conllu"
     layers = frozenset(
         "lemmas upos xpos feats heads deps misc names speakers addressees paragraph_starts".split()
-    )
+    ) | {"offsets"}
 
     def __init__(self) -> None:
         super().__init__()
@@ -74,9 +75,12 @@ class ConlluWriter(Writer):
         if document.misc is None:
             for node, tag in enumerate(document.names or ()):
                 misc[node] = "_" if tag == "O" else f"NER={tag}"
-            for node in range(len(document) - 1) if document.offsets else ():
-                if document.offsets and document.offsets[node][1] == document.offsets[node + 1][0]:
-                    misc[node] = f"{misc[node]}|SpaceAfter=No".removeprefix("_|")
+            offsets = document.offsets or ()
+            for node in word_nodes(document) if offsets else ():
+                start, end = offsets[node]
+                glued = bool((document.text or "")[end : end + 1].strip())
+                added = "SpaceAfter=No|" * glued + f"TokenRange={start}:{end}"
+                misc[node] = f"{misc[node]}|{added}".removeprefix("_|")
         return misc
 
     def _declare(

@@ -147,7 +147,7 @@ def _speakers(
 
 class JsonlWriter(Writer):
     format = "jsonl"
-    layers = frozenset(("speakers", "offsets"))
+    layers = frozenset(("speakers", "offsets", "text"))
 
     def _render(self, document: Document, annotation: Annotation) -> str:
         entities = flat_entities(Annotated(document, annotation), self.losses)

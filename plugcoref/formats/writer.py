@@ -49,7 +49,8 @@ class Writer:
                 raise document._error(f"{mention} is not ascending nodes of it, with their head")
         if self._remainder(document) is None:
             for layer, name in _LAYER_NAMES.items():
-                if layer not in self.layers and getattr(document, layer):
+                in_text = layer == "paragraph_starts" and "text" in self.layers and document.text
+                if layer not in self.layers and getattr(document, layer) and not in_text:
                     self.losses[f"documents' {name}"] += 1
             if document._source and document._source.remainder:
                 self.losses.update(document._source.remainder.contents())
