@@ -108,6 +108,8 @@ OPTIONS = {
     "lora_rank": Option(int, "l", "(default: 16)", 1),
     "quantize": Option(("none", "4bit"), "l", "load the base model in 4 bits, on CUDA"),
 }
+# Of one machine or run. A model file has no say in them: it names no code and no host.
+LOCAL_OPTIONS = ("device", "precision", "endpoint", "parser", "concurrency", "timeout")
 RUN_OPTIONS = tuple(RunOptions.__annotations__)
 
 

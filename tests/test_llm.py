@@ -176,6 +176,9 @@ def test_a_lasting_fault_gives_a_message_without_the_key(cli, endpoint, fault, c
 
 def test_a_model_holds_no_address(cli, endpoint):
     assert b"127.0.0.1" not in Path("model.npz").read_bytes()
+    model = plugcoref.load("model.npz")
+    model._config["endpoint"] = endpoint.words[-1]
+    model.save("model.npz")
     assert "give -endpoint URL again" in cli(*endpoint.words[:-2], status=2)
 
 

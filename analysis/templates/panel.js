@@ -46,9 +46,9 @@ function whySection(mention) {
     cells: [name(parts), [at === why.chosen && "chosen ", correct && index.hasKey && h("span.good", null, "✓ correct")], score.toFixed(2)],
   }));
   return h("div", { id: "why" }, h("h3", null, "Why: the best candidates"), table(["Antecedent", ["", "number"], ["Score", "number"]], rows),
-    why.features?.length > 0 && [h("h3", null, "What put the chosen arc ahead of the correct one"),
+    why.features?.length > 0 && [h("h3", null, "What put it ahead of the correct arc"),
       table([["Feature", "feature"], ["of", "number"], ["Gain", "number"]],
-        why.features.map(([feature, gain, ofChosen]) => [quoted(feature), ofChosen ? "chosen" : "correct", signed(gain)]))]);
+        why.features.map(([feature, gain, ofChosen]) => [h("bdi", { title: feature }, feature.replace(/ \[[^\]]*\]$/, "")), ofChosen ? "chosen" : "correct", signed(gain)]))]);
 }
 
 function summaryPanel() {

@@ -12,6 +12,7 @@ from ..corpus import Annotated, Document, Mention
 from ..corpus.annotation import text_order
 from ..errors import PlugcorefError
 from ..files import StrPath
+from ..options import LOCAL_OPTIONS
 from ..text.preparing import Text, TextPreparer, preset_mentions
 from .archive import Arrays, write_archive
 from .grouping import groups_of
@@ -102,7 +103,7 @@ class Model:
         """Load now what would be loaded with the first document, and fail if it cannot be."""
 
     def _setting(self, name: str, default: Any = None) -> Any:
-        value = self._local.get(name, self._config.get(name))
+        value = self._local.get(name, None if name in LOCAL_OPTIONS else self._config.get(name))
         return default if value is None else value
 
     def _request(self, singletons: bool | None, scheme: str | None, k_best: int) -> Request:

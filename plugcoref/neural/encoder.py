@@ -57,7 +57,7 @@ def from_hub(loader: Any, name: str, **options: Any) -> Any:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        return loader.from_pretrained(name, **options)
+        return loader.from_pretrained(name, trust_remote_code=False, **options)
     except (OSError, ValueError) as error:
         reason = str(error).strip().splitlines()[0]
         cause = f"cannot load {name!r}, as a Hugging Face model name or a folder: {reason}"

@@ -20,7 +20,7 @@ from ..mentions.attributes import ATTRIBUTES
 from ..models import Model
 from ..models.graph_model import GraphModel, RuleScorer
 from ..models.graphs import Finder, RememberingFinder, SyntaxFinder
-from ..options import BACKENDS, OPTIONS, TrainOptions, checked
+from ..options import BACKENDS, LOCAL_OPTIONS, OPTIONS, TrainOptions, checked
 from ..progress import Progress
 from ..structures.approach import Approach, assemble, canonical, is_installed
 from ..structures.entities import ENTITY_HASH_BITS
@@ -28,8 +28,6 @@ from .job import Job
 from .perceptron import train_perceptron
 
 Corpora = Documents | Mapping[str, Documents]
-
-_LOCAL = ("device", "precision", "endpoint", "parser", "concurrency", "timeout")
 
 
 def train(
@@ -103,7 +101,7 @@ def make_job(
     settings = checked(options, tuple(OPTIONS), backend)
     if "singletons" in settings:
         settings["singletons"] = settings["singletons"] == "keep"
-    local = {name: settings.pop(name) for name in _LOCAL if name in settings}
+    local = {name: settings.pop(name) for name in LOCAL_OPTIONS if name in settings}
     config: dict[str, Any] = {"plugcoref_version": __version__, "backend": backend}
     config |= {"random_seed": 23, "scope": "document"} | settings
     if config["scope"] == "document" and config.get("subtopics", "none") != "none":
