@@ -22,11 +22,14 @@ def run(args: Namespace) -> None:
     from ..errors import PlugcorefError
     from ..evaluation import Scores, score
     from ..formats import read
+    from ..models.graph_model import GraphModel
 
     if not (args.model or args.approach):
         raise PlugcorefError("give -model, or an -approach that needs no training")
     key = list(read(args.documents))
     model = open_model(args.model, {flag: getattr(args, flag) for flag in PLUGIN_FLAGS})
+    if isinstance(model, GraphModel) and hasattr(model._finder, "store"):
+        model._finder.store = True  # each step would otherwise encode the documents again
     documents, mentions = [gold.document for gold in key], [g.annotation.mentions for g in key]
     steps: dict[str, Scores] = {}
 
