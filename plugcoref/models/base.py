@@ -35,6 +35,7 @@ class Request(NamedTuple):
     scheme: str | None = None
     k_best: int = 0
     first_word_heads: bool = False
+    threshold: float | None = None
 
 
 class Model:

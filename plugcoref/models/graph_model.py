@@ -67,6 +67,10 @@ class RuleScorer:
         return {}
 
 
+def setting_name(given_mentions: bool, subtopics: bool) -> str:
+    return f"{'gold' if given_mentions else 'found'} mentions{' in subtopics' * subtopics}"
+
+
 class GraphModel(Model):
     def __init__(
         self,
@@ -109,7 +113,7 @@ class GraphModel(Model):
     def _decided(self, arcs: Arcs, scores: Floats, request: Request) -> Annotation:
         approach = self._approach
         if isinstance(clusterer := approach.cluster, AverageLink):
-            threshold = self._config.get("threshold", clusterer.threshold)
+            threshold = request.threshold or self._config.get("threshold", clusterer.threshold)
             scale = self._config.get("score_scale", 1)
             approach = replace(approach, cluster=AverageLink(threshold, _scale=scale))
         if self._entities:
@@ -131,6 +135,9 @@ class GraphModel(Model):
 
     def _resolve_together(self, tasks: list[Task], request: Request, name: str) -> list[Annotated]:
         found = [self._find(task, request.scheme) for task in tasks]
+        split = self._setting("subtopics", "none") != "none"
+        setting = setting_name(tasks[0].mentions is not None, split)
+        request = request._replace(threshold=self._config.get("thresholds", {}).get(setting))
         annotation = self._decided(*self._scored(found), request)
         return split_annotation([own.document for own in found], annotation, name)
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import product
 from statistics import fmean
 from typing import NamedTuple
 
@@ -12,13 +14,13 @@ from ..corpus.editing import without_empty_nodes
 from ..corpus.joining import split_annotation
 from ..evaluation import Scores, score
 from ..models.base import Request, Task
-from ..models.graph_model import GraphModel
+from ..models.graph_model import GraphModel, setting_name
 from ..models.graphs import Found
 from ..structures.arcs import Arcs
 from ..structures.inference import Floats
 from .job import Job
 
-_THRESHOLDS = [step / 20 for step in range(3, 19)]
+_THRESHOLDS = [step / 20 for step in range(2, 19)]
 
 
 class _Scored(NamedTuple):
@@ -92,3 +94,23 @@ class Dev:
             for name, scores in found.items()
         )
         return mean(found), ", ".join(parts) + note
+
+
+def choose_other_thresholds(job: Job, model: GraphModel) -> None:
+    """A threshold for each easier way of running a cross-document model that the dev data allows.
+
+    Within one story, or among gold mentions, fewer pairs are wrong and a lower one does better.
+    """
+    if "threshold" not in model._config or model._config["scope"] == "document":
+        return
+    documents = [gold.document for corpus in job.dev.values() for gold in corpus]
+    splits = ["none", "gold"][: 1 + all("subtopic" in own.metadata for own in documents)]
+    main, thresholds = model._config["threshold"], {}
+    for mentions, subtopics in product({job.config["mentions"], "gold"}, splits):
+        variant = copy(job)
+        variant.config = job.config | {"mentions": mentions, "subtopics": subtopics}
+        Dev(variant, fixed=False).evaluate(model)
+        thresholds[setting_name(mentions == "gold", subtopics != "none")] = model._config[
+            "threshold"
+        ]
+    model._config |= {"threshold": main, "thresholds": dict(sorted(thresholds.items()))}

@@ -30,7 +30,7 @@ from ..neural.tags import inventory
 from ..neural.targets import targets_of
 from ..neural.words import Words
 from ..syntax import Syntax, with_heads
-from .dev import Dev
+from .dev import Dev, choose_other_thresholds
 from .job import Job, has_singletons
 
 _STEPS = 2400  # that the default number of epochs aims at
@@ -77,8 +77,8 @@ def train_neural(job: Job) -> GraphModel:
     config |= _fit(job, learner, config.get("n_iter"))
     if dev:
         _calibrate(job, network, dev, final := model())
-        if "threshold" in final._config:
-            config["threshold"] = final._config["threshold"]
+        choose_other_thresholds(job, final)
+        config |= final._config
     config["network"] = network.config
     return model(store=False)
 

@@ -9,7 +9,7 @@ from ..models.graph_model import GraphModel
 from ..models.graphs import Finder, Found
 from ..perceptron.scorer import HASH_BITS
 from ..perceptron.trainer import Trainer
-from .dev import Dev
+from .dev import Dev, choose_other_thresholds
 from .job import Job
 
 DEFAULTS = {"n_iter": 7, "cost_scaling": 30.0, "dropout": 0.35}
@@ -48,4 +48,5 @@ def train_perceptron(job: Job, finder: Finder, training_finder: Finder) -> Graph
             parts = trainer.averaged(), finder, entities and entities.averaged(), job.marker
             model = GraphModel(config, job.approach, *parts)
         job.progress.say(f"{line}, {dev.evaluate(model)[1]}" if dev else line)
+    choose_other_thresholds(job, model)
     return model
