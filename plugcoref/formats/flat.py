@@ -27,7 +27,8 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
     document, annotation = annotated
     positions = word_positions(document)
     losses["empty nodes"] += len(document.empty_nodes)
-    had_heads = document._source is None or document._source.format == "conllu"
+    source = document._source
+    had_heads = source.format == "conllu" if source else document.text is None
     owners: dict[Mention, tuple[int, ...]] = {}
     entities = []
     for entity in annotation.entities:
