@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import random
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -64,8 +65,10 @@ def growth(args: Namespace) -> Iterator[tuple[object, ...]]:
     linear = train_command(args, "events", "-mentions", "gold")
     neural = train_command(args, "events", "-backend", "neural", "-encoder", MINILM, "-n_iter", 2)
     source, path = split(args, "events", "all"), args.work / "collection.jsonl"
-    for name, command in (("perceptron", linear), ("minilm", neural)):
-        model = trained(args.work / f"events-{name}.npz", *command)
+    commands = {"perceptron": linear, "minilm": neural}
+    models = {name: trained(args.work / f"events-{name}.npz", *c) for name, c in commands.items()}
+    os.environ["PLUGCOREF_CACHE"] = str(args.work / "no-vectors")  # the first copy's are cached
+    for name, model in models.items():
         for mentions in (5_000, 50_000):
             collection(source, mentions, path)
             flags = (
