@@ -202,8 +202,9 @@ def alone(
         if model:
             documents[-1]["why"] = reasons(model, None, annotated, nodes, place)
         listing.append(_listed(document, group) | {"entities": len(annotation.entities)})
-    given = sorted({name for _, annotation in response for name in annotation.gold_inputs})
-    system = {"name": name, "errors": [], "given": given}
+    given = {f"gold {name}" for _, own in response for name in own.gold_inputs}
+    given |= {f"supplied {name}" for _, own in response for name in own.supplied_inputs}
+    system = {"name": name, "errors": [], "given": sorted(given)}
     index = {"hasKey": False, "documents": listing, "systems": [system]}
     return index | {"spanning": numbers.spanning()}, documents
 

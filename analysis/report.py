@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from plugcoref import Annotated, Model, PlugcorefError, open_output
+from plugcoref import Model, PlugcorefError, open_output
 
 from . import page_data
 from .extraction import Analysis, Documents, loaded
@@ -43,11 +43,6 @@ def render(subject: Analysis | Mapping[str, Analysis] | Documents, model: Model 
     if len(keys) != 1 or len({len(analysis._key) for analysis in subject.values()}) != 1:
         raise PlugcorefError("a report needs one or more analyses with the same key and protocol")
     return _page(*page_data.compared(subject, model))
-
-
-def render_response(documents: Iterable[Annotated]) -> str:
-    """What plugcoref writes to a file whose name ends in .html."""
-    return render(documents, None)
 
 
 def _embedded(value: object) -> str:

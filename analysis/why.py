@@ -25,9 +25,14 @@ def reasons(
 
     `place` gives a mention's position in the page.
     """
-    given = response.annotation.mentions if "mentions" in response.annotation.gold_inputs else None
+    annotation = response.annotation
+    had_gold = "mentions" in annotation.gold_inputs
+    given = annotation.mentions if had_gold or "mentions" in annotation.supplied_inputs else None
     if given is not None and key is not None and key.document.words == response.document.words:
-        given = key.annotation.mentions
+        # A response without singletons lacks some of the mentions that it was given.
+        labelled = key.annotation.mentions
+        if had_gold or {m.nodes for m in given} <= {m.nodes for m in labelled}:
+            given = labelled
     explanation = model.explain(response.document, mentions=given)
     document = explanation.prediction.document
     if document.words != response.document.words or _sets(explanation.prediction) != _sets(

@@ -9,6 +9,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ._version import __version__ as __version__
+
 if TYPE_CHECKING:
     from . import clusterers, costs, decoders, perceptrons, testing
     from .corpus import Annotated, Annotation, Document, Entity, Link, Mention
@@ -26,8 +28,6 @@ if TYPE_CHECKING:
     from .structures.entities import Entities
     from .structures.graph import GraphMention, MentionGraph
     from .training import train, train_many
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Annotated",

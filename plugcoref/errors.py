@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 
 class PlugcorefError(Exception):
     """A mistake in a file, flag, plugin or model. The message says what to do."""
-
-    _stops_run = False  # whether every other document would fail as well
 
     def __init__(self, cause: str, path: str | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
@@ -23,6 +21,10 @@ class PlugcorefError(Exception):
         if self.line is None:
             return f"{self.path}: {self.cause}"
         return f"{self.path}, line {self.line}: {self.cause}"
+
+
+class FatalError(PlugcorefError):
+    """No document's fault, so there is no point in going on to the next."""
 
 
 class PlugcorefWarning(UserWarning):
@@ -41,3 +43,9 @@ def quote(text: object, limit: int = 40) -> str:
 
 def counted(counts: Mapping[str, int]) -> str:
     return "; ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def either(choices: Iterable[str]) -> str:
+    """As in "a, b or c"."""
+    *others, last = list(choices) or ["nothing"]
+    return f"{', '.join(others)} or {last}" if others else last

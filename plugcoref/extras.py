@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-from .errors import PlugcorefError
+from .errors import FatalError
 
 _MODULES = {
     "neural": ("torch", "transformers", "accelerate"),
@@ -16,14 +16,10 @@ _MODULES = {
 }
 
 
-class MissingExtra(PlugcorefError):
-    _stops_run = True
-
-
 def require(extra: str, purpose: str, *modules: str) -> None:
     """`modules` are those of the extra that this purpose needs; by default, all."""
     if missing := [name for name in modules or _MODULES[extra] if not _is_installed(name)]:
-        raise MissingExtra(
+        raise FatalError(
             f"{purpose} needs {', '.join(missing)}, from the extra {extra!r}: "
             f'run pip install ".[{extra}]" in a clone of plugcoref'
         )

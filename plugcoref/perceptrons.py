@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from .blame import mistake
 from .structures.arcs import Arc, Arcs
-from .structures.plugins import mistake
 
 __all__ = ["Perceptron"]
 

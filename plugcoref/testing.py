@@ -8,6 +8,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
+from .blame import blame, mistake
 from .corpus import Annotated
 from .data import sample_path
 from .errors import PlugcorefError
@@ -19,7 +20,6 @@ from .structures.approach import Approach, assemble
 from .structures.examples import MASKED, Example, gold_entities, make_example
 from .structures.graph import MentionGraph
 from .structures.inference import Floats, call_decoder, cluster, decode, extract
-from .structures.plugins import blame, mistake
 from .training import train
 
 __all__ = ["check_approach"]

@@ -8,7 +8,7 @@ from helpers import DEV, EXAMPLES, TRAIN, f1
 
 import plugcoref
 from plugcoref import PlugcorefError
-from plugcoref.structures.plugins import installed
+from plugcoref.registry import installed
 from plugcoref.testing import check_approach
 
 NEARBY = (EXAMPLES / "nearby.py").read_text()

@@ -154,7 +154,7 @@ function textView() {
   const score = system.documentScores?.[doc], filtered = FILTERS.some(name => state[name]);
   reader.page = h("div", null,
     h("div.row", null, h("h1", null, quoted(index.documents[doc].id)),
-      system.given?.length > 0 && h("span.note", null, `predicted with gold ${system.given.join(" and ")}`),
+      system.given?.length > 0 && h("span.note", null, `predicted with ${system.given.join(" and ")}`),
       index.hasKey && [
         score !== null && h("span.note", null, `CoNLL F1 ${score.toFixed(2)}`),
         filtered && h("a.chip", { href: address({ view: "text", doc }), title: "Remove the filters" }, "filtered ✕"),

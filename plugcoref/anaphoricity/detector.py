@@ -11,14 +11,14 @@ from typing import Any, Protocol
 import numpy as np
 import numpy.typing as npt
 
-from .. import __version__
+from .._version import __version__
 from ..corpus import Document, Mention
+from ..corpus.annotation import distinct_mentions
 from ..errors import PlugcorefError
 from ..extras import require
 from ..files import StrPath
 from ..formats import Documents, read_documents
 from ..models.archive import Arrays, damaged, read_archive, write_archive
-from ..models.base import distinct_mentions
 from ..progress import Progress
 from ..structures.graph import MentionGraph
 from .evaluation import evaluate

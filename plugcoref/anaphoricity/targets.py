@@ -9,10 +9,10 @@ import numpy as np
 import numpy.typing as npt
 
 from ..corpus import Annotated, Annotation, Document, Entity
+from ..corpus.annotation import distinct_mentions
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
-from ..models.base import distinct_mentions
-from ..models.graphs import syntactic_mentions
+from ..mentions import syntactic_mentions
 from ..structures.graph import MentionGraph
 from ..syntax import Syntax
 

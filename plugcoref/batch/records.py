@@ -9,6 +9,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention
+from ..corpus.document import source_of, with_source
 from ..models.base import Task
 
 Record = dict[str, Any]
@@ -25,7 +26,7 @@ def to_record(given: Document, result: Annotated) -> Record:
     """Of the document, only what prediction changed: words of raw text, a parse, or zeros."""
     document, annotation = result
     changed = {n: v for n in _FIELDS if (v := getattr(document, n)) != getattr(given, n)}
-    tokens = getattr(document._source and document._source.remainder, "multiword_tokens", None)
+    tokens = getattr((source := source_of(document)) and source.remainder, "multiword_tokens", None)
     return {
         "changed": changed,
         "multiword_tokens": tokens if "empty_nodes" in changed else None,
@@ -33,6 +34,7 @@ def to_record(given: Document, result: Annotated) -> Record:
         "links": annotation.links,
         "candidates": annotation.candidates,
         "gold_inputs": annotation.gold_inputs,
+        "supplied_inputs": annotation.supplied_inputs,
     }
 
 
@@ -45,13 +47,14 @@ def from_record(given: Document, record: Record) -> Annotated:
             changed[name] = tuple(map(tuple, value) if name == "offsets" else value)
         else:
             changed[name] = value
-    if given._source and "empty_nodes" in changed:
-        remainder = given._source.remainder
+    document = replace(given, **changed) if changed else given
+    if (source := source_of(given)) and "empty_nodes" in changed:
+        remainder = source.remainder
         if tokens := record["multiword_tokens"]:
             remainder = remainder._replace(multiword_tokens={int(n): t for n, t in tokens.items()})
-        changed["_source"] = replace(given._source, node_lines=(), remainder=remainder)
+        document = with_source(document, replace(source, node_lines=(), remainder=remainder))
     return Annotated(
-        replace(given, **changed) if changed else given,
+        document,
         Annotation(
             tuple(
                 Entity(id, tuple(map(_mention, own)), kind) for id, own, kind in record["entities"]
@@ -59,6 +62,7 @@ def from_record(given: Document, record: Record) -> Annotated:
             links=_links(record["links"]),
             candidates=_links(record["candidates"]),
             gold_inputs=tuple(record["gold_inputs"]),
+            supplied_inputs=tuple(record["supplied_inputs"]),
         ),
     )
 

@@ -15,8 +15,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from .. import __version__
+from .._version import __version__
 from ..corpus import Annotated
+from ..corpus.document import document_error
 from ..data import BUNDLED_MODEL
 from ..errors import PlugcorefError, PlugcorefWarning, warn
 from ..extras import require
@@ -148,7 +149,7 @@ def cluster(recipe: Recipe, address: str) -> Iterator[tuple[Submit, int]]:
                 try:
                     return future.result()  # type: ignore[no-any-return]
                 except distributed.KilledWorker:
-                    return task.document._error("every worker that took it died"), []
+                    return document_error(task.document, "every worker that took it died"), []
 
             return wait
 

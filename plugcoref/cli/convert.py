@@ -15,10 +15,12 @@ _PROMPT_OPTIONS = ("spans", "tags", "sentences", "context", "tracker", "prompt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from ..formats.writing import writable
+
     add = parser.add_argument
     add("source", metavar="IN", help="a file or folder")
     add("target", metavar="OUT", help="ends in .conll, .conllu, .jsonl or .html, and perhaps .gz")
-    formats = ["conll", "conllu", "jsonl", "html", "crac", "xml", "chat"]
+    formats = [*writable(), "crac", "xml", "chat"]
     add("-to", choices=formats, help="the format, whatever OUT is called")
     add("-skeleton", metavar="FILE", help="the documents that IN is the tagged text of")
     add("-split", choices=["train", "dev", "test", "all"], help="of ECB+ (default: all)")

@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..structures.plugins import installed
+    from ..registry import installed
 
     for kind in [args.kind] if args.kind else _KINDS:
         print(f"{kind}:")
@@ -39,7 +39,7 @@ def _summary(entry: Any) -> str:
 
 def _print_features() -> None:
     from ..features.templates import NAMED_COMPARISONS
-    from ..mentions.attributes import ATTRIBUTES
+    from ..mentions import ATTRIBUTES
 
     for name, function in sorted(ATTRIBUTES.items()):
         print(f"  {name:<20}{' '.join((function.__doc__ or '').split())}".rstrip())

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
-from ..errors import PlugcorefError, warn
+from ..errors import FatalError, PlugcorefError, warn
 from ..options import RUN_OPTIONS, add_options
 from .parser import add_files
 
@@ -79,7 +79,7 @@ def run(args: Namespace) -> int:
         results = _results(args, model, options, request, tasks, stack, failures)
         for result in progress.bar(results, "Predicting"):
             if isinstance(result, PlugcorefError):
-                if not keep_going or result._stops_run:
+                if not keep_going or isinstance(result, FatalError):
                     raise result
                 failures.append(result)
                 progress.say(f"plugcoref-predict: error: {result}")
@@ -115,7 +115,7 @@ def _check(args: Namespace, files: list[str]) -> None:
         raise PlugcorefError("-jobs must be 1 or more, and does not go with -scheduler")
     if args.candidates and not args.k_best:
         raise PlugcorefError("-candidates goes with -k_best N")
-    if args.k_best and not (args.candidates or format_of(args.out) == "jsonl"):
+    if args.k_best and not (args.candidates or getattr(format_of(args.out), "name", "") == "jsonl"):
         raise PlugcorefError("-k_best needs an -out that ends in .jsonl, or -candidates FILE")
 
 

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from .document import Document
+from ..registry import load_view
+from .document import Document, document_error
 
 
 class Mention(NamedTuple):
@@ -45,6 +46,31 @@ def text_order(mention: Mention) -> tuple[int, int, int]:
     return nodes[0], -nodes[-1], -len(nodes)
 
 
+def is_well_formed(mention: Mention, size: int) -> bool:
+    """Whether it is ascending nodes of a document of `size` nodes, with its head among them."""
+    nodes = mention.nodes
+    inside = bool(nodes) and nodes[0] >= 0 and nodes[-1] < size
+    return inside and list(nodes) == sorted(set(nodes)) and mention.head in (None, *nodes)
+
+
+def check_mentions(annotated: Annotated) -> None:
+    document, annotation = annotated
+    for mention in (m for entity in annotation.entities for m in entity.mentions):
+        if not is_well_formed(mention, len(document)):
+            cause = f"{mention} is not ascending nodes of it, with their head"
+            raise document_error(document, cause)
+
+
+def distinct_mentions(document: Document, mentions: Iterable[Mention]) -> list[Mention]:
+    """In text order, which tells nothing of the entities that they came from."""
+    distinct = {mention.nodes: mention for mention in mentions}
+    for nodes, head in distinct.values():
+        if not nodes or min(nodes) < 0 or max(*nodes, head or 0) >= len(document):
+            cause = f"the mention {nodes} is not within its {len(document)} nodes"
+            raise document_error(document, cause)
+    return sorted(distinct.values(), key=lambda mention: (text_order(mention), mention.nodes))
+
+
 class Entity(NamedTuple):
     id: str
     mentions: tuple[Mention, ...]
@@ -75,7 +101,8 @@ class Annotation:
 
     `candidates` holds each mention's k best antecedents, best first, where they were asked for.
     With `cross_document`, entities of different documents that share an id are one entity.
-    `gold_inputs` names the gold information that a prediction was given, such as "mentions".
+    `gold_inputs` names the gold information that a prediction was given, such as "mentions", and
+    `supplied_inputs` what the caller gave it without saying that it is gold.
     """
 
     entities: tuple[Entity, ...] = ()
@@ -83,6 +110,7 @@ class Annotation:
     candidates: tuple[Link, ...] = field(default=(), kw_only=True)
     cross_document: bool = field(default=False, kw_only=True)
     gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
+    supplied_inputs: tuple[str, ...] = field(default=(), kw_only=True)
     # Not an init field, so that dataclasses.replace() cannot carry it over to changed entities.
     _verbatim: Verbatim | None = field(default=None, init=False, compare=False, repr=False)
 
@@ -102,26 +130,33 @@ class Annotation:
         """Every mention, in text order."""
         return sorted((m for entity in self.entities for m in entity.mentions), key=text_order)
 
-    @property
-    def _shares_ids(self) -> bool:
-        """Beyond one document, the ids of a column format hold; JSON's positions do not."""
-        return self.cross_document or self._verbatim is not None
 
-    def _mapped(self, change: Callable[[Mention], Mention]) -> Annotation:
-        def links(given: Iterable[Link]) -> tuple[Link, ...]:
-            return tuple(Link(change(a), b and change(b), score) for a, b, score in given)
+def shares_ids(annotation: Annotation) -> bool:
+    """Beyond one document, the ids of a column format hold; JSON's positions do not."""
+    return annotation.cross_document or annotation._verbatim is not None
 
-        entities = (e._replace(mentions=tuple(map(change, e.mentions))) for e in self.entities)
-        return replace(
-            self,
-            entities=tuple(entities),
-            links=links(self.links),
-            candidates=links(self.candidates),
-        )
 
-    def _spelt(self, verbatim: Verbatim) -> Annotation:
-        object.__setattr__(self, "_verbatim", verbatim)
-        return self
+def map_mentions(annotation: Annotation, change: Callable[[Mention], Mention]) -> Annotation:
+    def links(given: Iterable[Link]) -> tuple[Link, ...]:
+        return tuple(Link(change(a), b and change(b), score) for a, b, score in given)
+
+    entities = (e._replace(mentions=tuple(map(change, e.mentions))) for e in annotation.entities)
+    return replace(
+        annotation,
+        entities=tuple(entities),
+        links=links(annotation.links),
+        candidates=links(annotation.candidates),
+    )
+
+
+def verbatim_of(annotation: Annotation) -> Verbatim | None:
+    return annotation._verbatim
+
+
+def with_verbatim(annotation: Annotation, verbatim: Verbatim) -> Annotation:
+    annotation = replace(annotation)
+    object.__setattr__(annotation, "_verbatim", verbatim)
+    return annotation
 
 
 class Annotated(NamedTuple):
@@ -135,7 +170,9 @@ class Annotated(NamedTuple):
         """Each entity's mentions as half-open ranges of `document.text`."""
         offsets = self.document.offsets
         if offsets is None:
-            raise self.document._error("it was not made from raw text, so it has no offsets")
+            raise document_error(
+                self.document, "it was not made from raw text, so it has no offsets"
+            )
         return [
             [(offsets[m.first][0], offsets[m.last][1]) for m in entity.mentions]
             for entity in self.annotation.entities
@@ -143,12 +180,8 @@ class Annotated(NamedTuple):
 
     def resolved_text(self) -> str:
         """The text with English third-person pronouns replaced by what they refer to."""
-        from ..text.resolving import resolved_text
-
-        return resolved_text(self)
+        return str(load_view("resolved_text")(self))
 
     def to_html(self) -> str:
         """A self-contained page that shows the entities."""
-        from ..formats import render_page
-
-        return render_page([self])
+        return str(load_view("html")([self]))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from typing import Any
 
@@ -31,7 +31,7 @@ class Source:
 
     format: str
     path: str
-    line: int
+    line: int | None
     node_lines: Sequence[int] = ()
     remainder: Any = None
 
@@ -73,7 +73,9 @@ class Document:
         for layer in NODE_LAYERS:
             values = getattr(self, layer)
             if values is not None and len(values) != len(self.words):
-                raise self._error(f"{layer} has {len(values)} values for {len(self.words)} words")
+                raise document_error(
+                    self, f"{layer} has {len(values)} values for {len(self.words)} words"
+                )
 
     @classmethod
     def from_sentences(
@@ -111,13 +113,32 @@ class Document:
         """The nodes' words joined by spaces, with ∅ for an empty node."""
         return " ".join("∅" if node in self.empty_nodes else self.words[node] for node in nodes)
 
-    def _place(self, node: int | None = None) -> tuple[str | None, int | None]:
-        source = self._source
-        if source is None:
-            return None, None
-        if node is not None and node < len(source.node_lines):
-            return source.path, source.node_lines[node]
-        return source.path, source.line
 
-    def _error(self, cause: str, node: int | None = None) -> PlugcorefError:
-        return PlugcorefError(f"document {self.id!r}: {cause}", *self._place(node))
+# What the other layers need of a document, and users do not.
+
+
+def source_of(document: Document) -> Source | None:
+    return document._source
+
+
+def with_source(document: Document, source: Source) -> Document:
+    return replace(document, _source=source)
+
+
+def member_starts(document: Document) -> tuple[int, ...]:
+    """Where each document starts in one that joins several; empty for any other."""
+    return document._member_starts
+
+
+def location_of(document: Document, node: int | None = None) -> tuple[str | None, int | None]:
+    """The file and line that a document, or one node of it, was read from."""
+    source = document._source
+    if source is None:
+        return None, None
+    if node is not None and node < len(source.node_lines):
+        return source.path, source.node_lines[node]
+    return source.path, source.line
+
+
+def document_error(document: Document, cause: str, node: int | None = None) -> PlugcorefError:
+    return PlugcorefError(f"document {document.id!r}: {cause}", *location_of(document, node))

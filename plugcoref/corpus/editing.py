@@ -21,6 +21,14 @@ def word_nodes(document: Document) -> list[int]:
     return [node for node in range(len(document)) if node not in document.empty_nodes]
 
 
+def word_positions(document: Document) -> list[int]:
+    """For each node, and for the document's end, how many words come before it."""
+    if not document.empty_nodes:
+        return list(range(len(document) + 1))
+    is_word = (node not in document.empty_nodes for node in range(len(document)))
+    return list(accumulate(is_word, initial=0))
+
+
 def without_empty_nodes(document: Document) -> Document:
     if not document.empty_nodes:
         return document
@@ -35,8 +43,7 @@ def without_empty_nodes(document: Document) -> Document:
             "|".join(item for item in deps.split("|") if "." not in item.partition(":")[0]) or "_"
             for deps in layers["deps"]
         ]
-    is_word = (node not in document.empty_nodes for node in range(len(document)))
-    return _rearranged(document, layers, kept, list(accumulate(is_word, initial=0)), {})
+    return _rearranged(document, layers, kept, word_positions(document), {})
 
 
 def with_zeros(

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from .annotation import Annotated, Annotation, Entity, Link, Mention
+from .annotation import Annotated, Annotation, Entity, Link, Mention, shares_ids
 from .document import BLANKS, Document
 
 
@@ -50,7 +50,7 @@ def join_annotated(members: Sequence[Annotated]) -> Annotated:
     entities: dict[str, list[Mention]] = {}
     for (_, annotation), start in zip(members, document._member_starts, strict=True):
         for entity in annotation.entities:
-            id = entity.id if annotation._shares_ids else f"{start}\t{entity.id}"
+            id = entity.id if shares_ids(annotation) else f"{start}\t{entity.id}"
             entities.setdefault(id, []).extend(shifted(m, start) for m in entity.mentions)
     return Annotated(document, Annotation(tuple(Entity(i, tuple(m)) for i, m in entities.items())))
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..corpus import Annotated, Document, Mention
+from ..corpus.document import source_of
 from ..syntax import Syntax
 from ..syntax.view import enhanced_dependencies
 from .assignment import best_matching
@@ -89,7 +90,7 @@ def _shared_positions(key: Document, response: Document) -> list[list[int]] | li
             own.append((words, opens, int(id.partition(".")[2]) if id else 0))
         places.append(own)
     numbers = {place: at for at, place in enumerate(sorted({*places[0], *places[1]}))}
-    if any(d._source and d._source.format != "conllu" for d in (key, response)):
+    if any(source and source.format != "conllu" for source in map(source_of, (key, response))):
         numbers = {place: -1 - at if place[2] else at for place, at in numbers.items()}
     return [[numbers[place] for place in own] for own in places]
 

@@ -6,6 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 
 from ..corpus import Annotated, Annotation, Document
+from ..corpus.document import document_error, location_of, source_of
 from ..errors import PlugcorefError, quote, warn
 from ..syntax.tokens import unescape
 
@@ -44,12 +45,14 @@ def _pair_by_id(
         # e2e-coref's JSON Lines append the part number even when it is 0.
         found = waiting.get(id) or waiting.get(f"{id}_0") or waiting.get(id.removesuffix("_0"))
         if not found:
-            where = response[0].document._place()[0] or ""
-            raise annotated.document._error(f"it is in the key but not in the response {where}")
+            where = location_of(response[0].document)[0] or ""
+            raise document_error(
+                annotated.document, f"it is in the key but not in the response {where}"
+            )
         pairs.append((annotated, found.popleft()))
     for left in waiting.values():
         if left:
-            raise left[0].document._error("it is in the response but not in the key")
+            raise document_error(left[0].document, "it is in the response but not in the key")
     return pairs
 
 
@@ -67,13 +70,15 @@ def _same_words(key: Document, response: Document) -> bool:
         if expected != found and _plain(expected) != _plain(found) and "_" not in (expected, found):
             if same_length and _is_scratch(key) and _is_scratch(response):
                 return False
-            path, line = key._place(at)
+            path, line = location_of(key, at)
             cause = f"the word is {quote(found)} where the key has {quote(expected)}"
-            raise response._error(cause + (f" ({path}, line {line})" if path else ""), other)
+            raise document_error(
+                response, cause + (f" ({path}, line {line})" if path else ""), other
+            )
     if not same_length:
         cause = f"the response has {len(response_nodes)} words, and the key {len(key_nodes)}"
         end = min(len(key_nodes), len(response_nodes) - 1)
-        raise response._error(cause, response_nodes[end] if response_nodes else None)
+        raise document_error(response, cause, response_nodes[end] if response_nodes else None)
     return True
 
 
@@ -83,7 +88,7 @@ def _plain(word: str) -> str:
 
 def _is_scratch(document: Document) -> bool:
     """The reference scorer's own test files have five columns, and rename words freely."""
-    source = document._source
+    source = source_of(document)
     return bool(source and source.format == "conll" and source.remainder.width == _SCRATCH_COLUMNS)
 
 
@@ -92,5 +97,5 @@ def check_topics(documents: Sequence[Document]) -> None:
         if "topic" not in document.metadata:
             raise PlugcorefError(
                 f'the scope is topic, but document {document.id!r} has no "topic"',
-                *document._place(),
+                *location_of(document),
             )

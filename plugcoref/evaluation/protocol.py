@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..corpus import Document
+from ..corpus.document import source_of
 from ..errors import PlugcorefError
 
 CHOICES = {
@@ -26,6 +27,7 @@ class Protocol:
     scope: str = "document"
     reference: str = "conll"
     gold_inputs: tuple[str, ...] = ()
+    supplied_inputs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -41,11 +43,13 @@ class Protocol:
             parts.append(f"entities across the {self.scope}")
         if self.gold_inputs:
             parts.append(f"predicted with GOLD {' and '.join(self.gold_inputs)}")
+        if self.supplied_inputs:
+            parts.append(f"predicted with supplied {' and '.join(self.supplied_inputs)}")
         return ", ".join(parts)
 
 
 def official_protocol(document: Document) -> Protocol:
     """The defaults of the official scorer of the document's format."""
-    if document._source and document._source.format == "conllu":
+    if (source := source_of(document)) and source.format == "conllu":
         return Protocol(match="head", singletons="drop", reference="corefud")
     return Protocol()

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..corpus import Annotated
+from ..corpus.annotation import shares_ids
 from ..errors import warn
 from ..formats import Documents, read_documents
 from . import metrics
@@ -55,9 +56,13 @@ def choose_protocol(pairs: Pairs, **chosen: Any) -> Protocol:
     protocol = official_protocol(pairs[0][0].document) if pairs else Protocol()
     if any(key.annotation.cross_document for key, _ in pairs):
         protocol = replace(protocol, scope="corpus", singletons="drop")
-    given = sorted({name for _, response in pairs for name in response.annotation.gold_inputs})
-    options = {name: value for name, value in chosen.items() if value is not None}
-    return replace(protocol, gold_inputs=tuple(given), **options)
+    responses = [response.annotation for _, response in pairs]
+    return replace(
+        protocol,
+        gold_inputs=tuple(sorted({name for own in responses for name in own.gold_inputs})),
+        supplied_inputs=tuple(sorted({name for own in responses for name in own.supplied_inputs})),
+        **{name: value for name, value in chosen.items() if value is not None},
+    )
 
 
 def units_of(pairs: Pairs, protocol: Protocol) -> Iterator[Unit]:
@@ -93,7 +98,7 @@ def _grouped(pairs: Pairs, scope: str) -> Iterable[tuple[str, Pairs]]:
 
 
 def _scoped(items: list[Item], annotated: Annotated, at: int) -> list[Item]:
-    if annotated.annotation._shares_ids:
+    if shares_ids(annotated.annotation):
         return items
     return [item._replace(entity=f"{at}\t{item.entity}") for item in items]
 

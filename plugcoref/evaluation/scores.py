@@ -160,6 +160,8 @@ class Scores(Mapping[str, Score]):
     def to_dict(self) -> dict[str, Any]:
         """What `plugcoref-score -json` prints."""
         protocol = asdict(self.protocol) | {"gold_inputs": list(self.protocol.gold_inputs)}
+        if supplied := protocol.pop("supplied_inputs"):
+            protocol["supplied_inputs"] = list(supplied)
         metrics = {name: score._asdict() for name, score in self.items()}
         return {**metrics, "conll": self.conll, "protocol": protocol}
 

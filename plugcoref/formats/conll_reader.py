@@ -12,10 +12,12 @@ from sys import intern
 from typing import NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
-from ..corpus.annotation import Verbatim, text_order
+from ..corpus.annotation import Verbatim, text_order, with_verbatim
+from ..corpus.document import with_source
 from ..errors import PlugcorefError, quote
 from .brackets import MAX_DEPTH, MAX_ROW_CHARACTERS, Fail, Matcher, check_row_length
-from .naming import GOLD_INPUTS_NOTE, default_id
+from .format import UnfinishedDocument
+from .naming import INPUTS_NOTE, default_id, noted_inputs
 
 BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
@@ -49,7 +51,7 @@ class _Block:
     rows: list[str] = field(default_factory=list)
     row_lines: array[int] = field(default_factory=lambda: array("i"))
     before_row: dict[int, str] = field(default_factory=dict)  # blank lines and comments
-    gold_inputs: tuple[str, ...] = ()
+    inputs_notes: list[str] = field(default_factory=list)
 
     def note(self, text: str) -> None:
         at = len(self.rows)
@@ -81,11 +83,11 @@ def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
         elif begin := BEGIN.match(text):
             if block:
                 cause = f"the document begun on line {block.line} has no '#end document'"
-                raise PlugcorefError(cause, path, number)
+                raise UnfinishedDocument(cause, path, number)
             block = _Block(number, begin[1])
             for kept in (*comments, line.lstrip("\ufeff \t")):
-                if gold_inputs := GOLD_INPUTS_NOTE.fullmatch(kept):
-                    block.gold_inputs = tuple(gold_inputs[1].split())
+                if INPUTS_NOTE.fullmatch(kept):
+                    block.inputs_notes.append(kept)
                 else:
                     block.note(kept)
             comments = []
@@ -159,11 +161,11 @@ def _parse(block: _Block, path: str, count: int) -> Annotated:
         speakers=speakers and tuple("" if s in _BLANK_CELLS else s for s in speakers),
         names=_names(layer(10)),
         metadata=metadata,
-        _source=Source("conll", path, block.line, block.row_lines, remainder),
     )
+    document = with_source(document, Source("conll", path, block.line, block.row_lines, remainder))
     marked = {node: cell for node, cell in enumerate(cells) if cell not in _BLANK_CELLS}
-    annotation = Annotation(parse_entities(marked, fail), gold_inputs=block.gold_inputs)
-    return Annotated(document, annotation._spelt(Verbatim("conll", marked)))
+    annotation = Annotation(parse_entities(marked, fail), **noted_inputs(block.inputs_notes))
+    return Annotated(document, with_verbatim(annotation, Verbatim("conll", marked)))
 
 
 def _identity(header: str, path: str, count: int) -> tuple[str, dict[str, str]]:

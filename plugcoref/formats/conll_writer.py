@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from .brackets import Stretch, nowhere, render, unambiguous
 from .conll_reader import Remainder, parse_entities
 from .flat import flat_entities
-from .naming import gold_inputs_note
+from .naming import inputs_notes
 from .writer import Writer
 
 
@@ -22,8 +23,8 @@ class ConllWriter(Writer):
     format = "conll"
     layers = frozenset(("lemmas", "xpos", "parse", "names", "speakers"))
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, losses: Counter[str]) -> None:
+        super().__init__(losses)
         self._shared_numbers: dict[str, int] = {}
 
     def _render(self, document: Document, annotation: Annotation) -> str:
@@ -35,7 +36,7 @@ class ConllWriter(Writer):
         blank = remainder.blank_cell if remainder else "-"
         pieces = template.split("\0")
         # Before the header, where the reference scorer does not count it as a word.
-        pieces[0] = "\n".join([*gold_inputs_note(annotation), pieces[0]])
+        pieces[0] = "\n".join([*inputs_notes(annotation), pieces[0]])
         return "".join(p + cells.get(at, blank) for at, p in enumerate(pieces[:-1])) + pieces[-1]
 
     def _cells(self, annotated: Annotated) -> dict[int, str]:

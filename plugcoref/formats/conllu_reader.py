@@ -11,11 +11,12 @@ from sys import intern
 from typing import NamedTuple
 
 from ..corpus import ROOT, UNATTACHED, Annotated, Annotation, Document, Source
-from ..corpus.annotation import Verbatim
+from ..corpus.annotation import Verbatim, with_verbatim
+from ..corpus.document import with_source
 from ..errors import PlugcorefError, quote
 from .brackets import MAX_ROW_CHARACTERS, Fail, check_row_length
 from .conllu_entities import STANDARD_LAYOUT, Layout, parse_entities
-from .naming import GOLD_INPUTS_NOTE, default_id
+from .naming import INPUTS_NOTE, default_id, noted_inputs
 from .udapi_heads import with_tree_heads
 
 NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=(.*)|\s*)")
@@ -169,9 +170,8 @@ def _parse(sentences: list[_Sentence], layout: Layout, path: str, count: int) ->
     spelt, cells, extras = _take_coreference(rows)
     comments = [comment for sentence in sentences for comment in sentence.comments]
     name = next((new[1].strip() for new in map(NEWDOC.fullmatch, comments) if new and new[1]), "")
-    notes = [note for note in map(GOLD_INPUTS_NOTE.fullmatch, comments) if note]
     remainder = Remainder(
-        tuple(tuple(c for c in s.comments if not GOLD_INPUTS_NOTE.fullmatch(c)) for s in worded),
+        tuple(tuple(c for c in s.comments if not INPUTS_NOTE.fullmatch(c)) for s in worded),
         tokens,
         tuple(comment for s in sentences if not s.rows for comment in s.comments),
     )
@@ -201,12 +201,14 @@ def _parse(sentences: list[_Sentence], layout: Layout, path: str, count: int) ->
         paragraph_starts=tuple(at for at, s in zip(starts, said, strict=True) if "newpar" in s),
         empty_nodes=empty,
         metadata=metadata,
-        _source=Source("conllu", path, sentences[0].line, node_lines, remainder),
+    )
+    document = with_source(
+        document, Source("conllu", path, sentences[0].line, node_lines, remainder)
     )
     entities = with_tree_heads(document, parse_entities(cells, layout, fail, extras))
-    annotation = Annotation(entities, gold_inputs=tuple(notes[0][1].split()) if notes else ())
+    annotation = Annotation(entities, **noted_inputs(comments))
     return Annotated(
-        document, annotation._spelt(Verbatim("conllu", spelt, layout.declaration, extras))
+        document, with_verbatim(annotation, Verbatim("conllu", spelt, layout.declaration, extras))
     )
 
 

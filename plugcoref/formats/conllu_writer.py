@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 
 from ..corpus import ROOT, Annotated, Annotation, Document, Entity
+from ..corpus.annotation import verbatim_of
 from ..corpus.editing import word_nodes
 from ..syntax import with_heads
 from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entities
 from .conllu_reader import GLOBAL_ENTITY, NEWDOC, Remainder
-from .naming import gold_inputs_note
+from .naming import inputs_notes
 from .writer import Writer
 
 
@@ -19,8 +21,8 @@ class ConlluWriter(Writer):
         "lemmas upos xpos feats heads deps misc names speakers addressees paragraph_starts".split()
     ) | {"offsets"}
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, losses: Counter[str]) -> None:
+        super().__init__(losses)
         self._used_ids: set[str] = set()
         self._shared_ids: dict[str, str] = {}
         self._layout: str | None = None
@@ -94,7 +96,7 @@ class ConlluWriter(Writer):
             for i, comment in enumerate(block):
                 if found := GLOBAL_ENTITY.fullmatch(comment):
                     declared = True
-                    if annotation._verbatim is None and found[1].strip() != layout:
+                    if verbatim_of(annotation) is None and found[1].strip() != layout:
                         block[i] = f"# global.Entity = {layout}"
         added = []
         if not declared and annotation.entities and layout != self._layout:
@@ -103,7 +105,7 @@ class ConlluWriter(Writer):
         if not at and (self._documents or added):
             name = "" if "unnamed" in document.metadata else f" id = {self._cell(document.id)}"
             added.insert(0, f"# newdoc{name}")
-        first[at:at] = added + gold_inputs_note(annotation)
+        first[at:at] = added + inputs_notes(annotation)
         self._documents += 1
         if declared:
             self._layout = layout

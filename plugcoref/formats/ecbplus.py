@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import text_order
+from ..corpus.document import with_source
 from ..errors import PlugcorefError, counted, quote, warn
 from ..files import StrPath, read_lines
 
@@ -136,7 +137,7 @@ def _document(
         sentences.values(),
         id,
         metadata={"topic": topic, "subtopic": f"{topic}_{id.lstrip('0123456789_')}"},
-        _source=Source("ecbplus", place, 1),
     )
+    document = with_source(document, Source("ecbplus", place, 1))
     found = (Entity(key, tuple(sorted(ms, key=text_order))) for key, ms in entities.items())
     return Annotated(document, Annotation(tuple(found), cross_document=True))

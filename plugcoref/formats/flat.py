@@ -3,17 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import accumulate
 
 from ..corpus import Annotated, Document, Entity, Mention
-
-
-def word_positions(document: Document) -> list[int]:
-    """For each node, and for the document's end, how many words come before it."""
-    if not document.empty_nodes:
-        return list(range(len(document) + 1))
-    is_word = (node not in document.empty_nodes for node in range(len(document)))
-    return list(accumulate(is_word, initial=0))
+from ..corpus.document import source_of
+from ..corpus.editing import word_positions
 
 
 def word_span(document: Document, positions: list[int], mention: Mention) -> Mention | None:
@@ -27,7 +20,7 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
     document, annotation = annotated
     positions = word_positions(document)
     losses["empty nodes"] += len(document.empty_nodes)
-    source = document._source
+    source = source_of(document)
     had_heads = source.format == "conllu" if source else document.text is None
     owners: dict[Mention, tuple[int, ...]] = {}
     entities = []

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Source
 from ..corpus.annotation import text_order
+from ..corpus.document import with_source
+from ..corpus.editing import word_positions
 from ..errors import PlugcorefError, quote
-from .flat import flat_entities, word_positions, word_span
-from .naming import default_id
+from .flat import flat_entities, word_span
+from .naming import default_id, inputs_of
 from .writer import Writer
 
 _PREDICTED = ("predicted_clusters", "clusters_token_offsets")
@@ -20,7 +22,7 @@ _COREFERENCE = frozenset(
     (
         *_PREDICTED,
         *("clusters", "entity_ids", "char_clusters", "antecedents", "candidates"),
-        "predicted_with_gold",
+        *("predicted_with_gold", "predicted_with_supplied"),
         *("clusters_token_text", "clusters_char_offsets", "clusters_char_text"),
     )
 )
@@ -86,8 +88,8 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
         text=text if has_offsets else None,
         offsets=tuple(map(tuple, offsets)) if has_offsets else None,
         metadata=metadata,
-        _source=Source("jsonl", source.path, source.line, (), Remainder(kept)),
     )
+    document = with_source(document, Source("jsonl", source.path, source.line, (), Remainder(kept)))
     preference = (*_PREDICTED, "clusters") if predicted else ("clusters", *_PREDICTED)
     key = next((key for key in preference if key in record), "clusters")
     clusters = record.get(key) or []
@@ -103,14 +105,15 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
                 raise fail(f"the span {quote([first, last])} is not within the {size} words")
             id = str(at) if ids is None else str(ids[at])
             groups.setdefault(id, []).append(Mention.span(first, last))
-    gold_inputs = record.get("predicted_with_gold")
+    gold, supplied = (record.get(f"predicted_with_{kind}") for kind in ("gold", "supplied"))
     return Annotated(
         document,
         Annotation(
             tuple(Entity(id, tuple(sorted(ms, key=text_order))) for id, ms in groups.items()),
             links=_read_links(record.get("antecedents"), groups) if key == "clusters" else (),
             cross_document=ids is not None,
-            gold_inputs=tuple(gold_inputs) if gold_inputs and _is_words(gold_inputs) else (),
+            gold_inputs=tuple(gold) if gold and _is_words(gold) else (),
+            supplied_inputs=tuple(supplied) if supplied and _is_words(supplied) else (),
         ),
     )
 
@@ -157,8 +160,7 @@ class JsonlWriter(Writer):
         coreference: dict[str, Any] = {"clusters": clusters}
         if annotation.cross_document:
             coreference["entity_ids"] = [entity.id for entity in entities]
-        if annotation.gold_inputs:
-            coreference["predicted_with_gold"] = list(annotation.gold_inputs)
+        coreference |= inputs_of(annotation)
         if document.offsets is not None and (offsets := record.get("offsets")) is not None:
             coreference["char_clusters"] = [
                 [[offsets[first][0], offsets[last][1]] for first, last in cluster]

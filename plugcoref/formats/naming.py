@@ -1,20 +1,32 @@
-"""Names that several formats share: default document ids, and the note on gold inputs."""
+"""Names that several formats share: default document ids, and notes on a prediction's inputs."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import PurePath
+from typing import Any
 
 from ..corpus import Annotation
 
-GOLD_INPUTS_NOTE = re.compile(r"#\s*predicted_with_gold\s*=(.*)")
+INPUTS_NOTE = re.compile(r"#\s*predicted_with_(gold|supplied)\s*=(.*)")
 
 
-def gold_inputs_note(annotation: Annotation) -> list[str]:
-    """The comment line, if any, by which a response admits what gold it was given."""
-    if not annotation.gold_inputs:
-        return []
-    return [f"# predicted_with_gold = {' '.join(annotation.gold_inputs)}"]
+def inputs_of(annotation: Annotation) -> dict[str, list[str]]:
+    """What a prediction was given beside the text, under the names that files use."""
+    given = {"gold": annotation.gold_inputs, "supplied": annotation.supplied_inputs}
+    return {f"predicted_with_{kind}": list(names) for kind, names in given.items() if names}
+
+
+def inputs_notes(annotation: Annotation) -> list[str]:
+    """The same as comment lines."""
+    return [f"# {key} = {' '.join(names)}" for key, names in inputs_of(annotation).items()]
+
+
+def noted_inputs(comments: Iterable[str]) -> dict[str, Any]:
+    """Undo `inputs_notes`, as keywords of `Annotation`."""
+    notes = filter(None, map(INPUTS_NOTE.fullmatch, comments))
+    return {f"{note[1]}_inputs": tuple(note[2].split()) for note in notes}
 
 
 def default_id(path: str, count: int) -> str:

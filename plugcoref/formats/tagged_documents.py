@@ -9,12 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Mention
-from ..corpus.editing import with_zeros, word_nodes
+from ..corpus.editing import with_zeros, word_nodes, word_positions
 from ..corpus.spans import core_words, nested
 from ..errors import PlugcorefError, counted, warn
 from ..files import StrPath, read_lines, write_text
 from ..syntax import Syntax
-from .flat import word_positions
 from .tagged import Span, Tagged, Token, parse, render, style_of
 from .udapi_heads import with_tree_heads
 

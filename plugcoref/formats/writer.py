@@ -1,13 +1,15 @@
-"""What the writers of all formats share: counting what the format cannot hold."""
+"""What the built-in writers share: counting what the format cannot hold."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 from ..corpus import Annotated, Annotation, Document
-from ..corpus.annotation import Verbatim
+from ..corpus.annotation import Verbatim, verbatim_of
+from ..corpus.document import source_of
 
 _LAYER_NAMES = {
     "lemmas": "lemmas",
@@ -33,29 +35,24 @@ class Writer:
     format: ClassVar[str]
     layers: ClassVar[frozenset[str]]
 
-    def __init__(self) -> None:
-        self.losses = Counter[str]()
+    def __init__(self, losses: Counter[str]) -> None:
+        self.losses = losses
+
+    @classmethod
+    def write(cls, documents: Iterable[Annotated], losses: Counter[str]) -> Iterator[str]:
+        return map(cls(losses).render, documents)
 
     def render(self, annotated: Annotated) -> str:
         document, annotation = annotated
-        for mention in (m for entity in annotation.entities for m in entity.mentions):
-            nodes = mention.nodes
-            inside = bool(nodes) and nodes[0] >= 0 and nodes[-1] < len(document)
-            if (
-                not inside
-                or list(nodes) != sorted(set(nodes))
-                or mention.head not in (None, *nodes)
-            ):
-                raise document._error(f"{mention} is not ascending nodes of it, with their head")
         if self._remainder(document) is None:
             for layer, name in _LAYER_NAMES.items():
                 in_text = layer == "paragraph_starts" and "text" in self.layers and document.text
                 if layer not in self.layers and getattr(document, layer) and not in_text:
                     self.losses[f"documents' {name}"] += 1
-            if document._source and document._source.remainder:
-                self.losses.update(document._source.remainder.contents())
-        if annotation._verbatim and self._verbatim(annotated) is None:
-            self.losses.update(annotation._verbatim.extras)
+            if (source := source_of(document)) and source.remainder:
+                self.losses.update(source.remainder.contents())
+        if (verbatim := verbatim_of(annotation)) and verbatim.format != self.format:
+            self.losses.update(verbatim.extras)
         return self._render(document, annotation)
 
     def _render(self, document: Document, annotation: Annotation) -> str:
@@ -63,11 +60,11 @@ class Writer:
 
     def _remainder(self, document: Document) -> Any:
         """What the reader of this same format kept for its writer."""
-        source = document._source
+        source = source_of(document)
         return source.remainder if source and source.format == self.format else None
 
     def _verbatim(self, annotated: Annotated) -> Verbatim | None:
-        verbatim = annotated.annotation._verbatim
+        verbatim = verbatim_of(annotated.annotation)
         return verbatim if verbatim and verbatim.format == self.format else None
 
     def _cell(self, value: str, blank: str = "_") -> str:

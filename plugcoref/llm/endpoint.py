@@ -10,7 +10,7 @@ from collections import Counter
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import PlugcorefError, quote
+from ..errors import FatalError, PlugcorefError, quote
 from ..extras import require
 from ..files import cache_folder, write_text
 from .prompts import Settings, Turn
@@ -81,10 +81,4 @@ class EndpointGenerator:
             cause = f"it refused the request: {quote(said, 200)}{hint}"
         except (openai.OpenAIError, AttributeError, TypeError, IndexError, ValueError):
             cause = "its reply is no chat completion; does the address end in /v1?"
-        raise EndpointError(f"{cause}. Replies so far are cached, so a rerun resumes", self._url)
-
-
-class EndpointError(PlugcorefError):
-    """No document's fault, so there is no point in going on to the next."""
-
-    _stops_run = True
+        raise FatalError(f"{cause}. Replies so far are cached, so a rerun resumes", self._url)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..formats.tagged import escape
-from ..mentions.lexicon import PRONOUNS
-from ..syntax.english import guess_upos
+from ..lang.en import ENGLISH
+from ..lang.en.words import PRONOUNS
+from ..syntax.guessing import guess_upos
 from .prompts import Settings, Turn
 
 END = "\0"  # stands for the token that ends a reply
@@ -29,7 +30,7 @@ Option = tuple[tuple[str, ...], State]
 
 def _likely_mentions(turn: Turn, heads: bool) -> set[int]:
     """Words that will probably be mentions on their own. A wrong guess only costs time."""
-    tags = [*(guess_upos(word, starts_sentence=False) for word in turn.words), "PUNCT"]
+    tags = [*(guess_upos(word, False, ENGLISH) for word in turn.words), "PUNCT"]
     nouns = {
         at
         for at, word in enumerate(turn.words)

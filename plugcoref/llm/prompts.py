@@ -15,12 +15,12 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
 from ..corpus import Annotated, Document
+from ..corpus.editing import word_positions
 from ..errors import PlugcorefError, counted, warn
 from ..files import StrPath, read_lines, write_text
-from ..formats.flat import word_positions
 from ..formats.tagged import Span, Tagged, parse, render
 from ..formats.tagged_documents import Mark, aligned_marks, excerpt, marks_of, words_of
-from ..mentions.lexicon import PRONOUNS
+from ..lang.en.words import PRONOUNS
 
 Message = dict[str, str]
 
@@ -136,7 +136,7 @@ class Session:
 
 def _citation(word: str) -> str:
     pronoun = PRONOUNS.get(word.lower())
-    return pronoun.citation if pronoun else word.lower()
+    return pronoun[0] if pronoun else word.lower()
 
 
 def _tells(words: Sequence[str]) -> int:

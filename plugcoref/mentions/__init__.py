@@ -1,6 +1,7 @@
 """Finding mentions in syntax, and describing them."""
 
-from .attributes import MentionTable
-from .detection import detect_mentions
+from . import agreement, context, surroundings, wording  # noqa: F401  (each adds its attributes)
+from .detection import detect_mentions, syntactic_mentions
+from .table import ATTRIBUTES, MentionTable
 
-__all__ = ["MentionTable", "detect_mentions"]
+__all__ = ["ATTRIBUTES", "MentionTable", "detect_mentions", "syntactic_mentions"]

@@ -3,18 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from . import lexicon
-from .attributes import MentionTable, attribute
+from .table import MentionTable, attribute
 
 _QUANTIFIERS = ("Ind", "Tot", "Neg")
 
 
-def _english_pronouns(table: MentionTable) -> list[lexicon.Pronoun | None]:
-    if not table.syntax.is_english:
-        return [None] * len(table.heads)
+_NAME_CLASSES = {
+    name_type: kind
+    for kind, name_types in {
+        "person": "PERSON PER",
+        "group": "ORG NORP GPE_ORG",
+        "place": "GPE LOC FAC GPE_LOC",
+        "time": "DATE TIME",
+    }.items()
+    for name_type in name_types.split()
+}
+
+
+class _Pronoun(NamedTuple):
+    citation: str
+    person: str
+    number: str
+    gender: str
+
+
+def _listed_pronouns(table: MentionTable) -> list[_Pronoun | None]:
+    pronouns = {form: _Pronoun(*own) for form, own in table.language.pronouns.items()}
     return [
-        lexicon.PRONOUNS.get(head) if tag == "PRON" and not listed else None
+        pronouns.get(head) if tag == "PRON" and not listed else None
         for head, tag, listed in zip(table["head"], table["upos"], table["is_list"], strict=True)
     ]
 
@@ -34,7 +52,7 @@ def is_list(table: MentionTable) -> list[bool]:
 @attribute
 def type_(table: MentionTable) -> list[str]:
     """pronoun, zero, demonstrative, name, nominal or verb."""
-    english, empty = table.syntax.is_english, table.document.empty_nodes
+    language, empty = table.language, table.document.empty_nodes
     types = []
     for node, head, tag, listed, features in zip(
         table.heads, table["head"], table["upos"], table["is_list"], table.features, strict=True
@@ -47,13 +65,12 @@ def type_(table: MentionTable) -> list[str]:
             kind = "nominal"
         elif tag in ("VERB", "AUX"):
             kind = "verb"
-        elif features.get("PronType") == "Dem" or (
-            english and lexicon.DETERMINERS.get(head) == "demonstrative"
-        ):
+        elif features.get("PronType") == "Dem" or language.determiners.get(head) == "demonstrative":
             kind = "demonstrative"
-        elif english:
-            personal = head in lexicon.PRONOUNS or head in ("who", "whom", "whose", "which")
-            kind = "pronoun" if tag == "PRON" and personal else "nominal"
+        elif tag == "PRON" and (head in language.pronouns or head in language.relative_pronouns):
+            kind = "pronoun"
+        elif language.lists_all_pronouns:
+            kind = "nominal"
         elif tag == "PRON" or features.get("Poss") == "Yes":
             kind = "nominal" if features.get("PronType") in _QUANTIFIERS else "pronoun"
         else:
@@ -66,7 +83,7 @@ def type_(table: MentionTable) -> list[str]:
 def definiteness(table: MentionTable) -> list[str]:
     """definite, indefinite, demonstrative, possessed, quantified, counted or bare."""
     syntax = table.syntax
-    lower, deprels, english = syntax.lower, syntax.deprels, syntax.is_english
+    lower, deprels, determiners = syntax.lower, syntax.deprels, table.language.determiners
     values = []
     for first, head, dependents, features in zip(
         table.firsts, table.heads, table.dependents, table.features, strict=True
@@ -74,8 +91,7 @@ def definiteness(table: MentionTable) -> list[str]:
         determiner = dependents.get("det", -1 if syntax.has_tree or first == head else first)
         value = None
         if determiner >= first:
-            value = lexicon.DETERMINERS.get(lower[determiner]) if english else None
-            value = value or _determined(syntax.features(determiner))
+            value = determiners.get(lower[determiner]) or _determined(syntax.features(determiner))
         if value is None and "nmod" in dependents and deprels[dependents["nmod"]] == "nmod:poss":
             value = "possessed"
         if value is None and features.get("Definite") == "Def":
@@ -100,7 +116,7 @@ def fine_type(table: MentionTable) -> list[str]:
     values = []
     for kind, pronoun, lemma, definite, listed, number in zip(
         table["type"],
-        _english_pronouns(table),
+        _listed_pronouns(table),
         table["lemma"],
         table["definiteness"],
         table["is_list"],
@@ -127,7 +143,7 @@ def _agreement(table: MentionTable, name: str) -> list[str]:
         return [""] * len(table.heads)
     values = []
     for head, features in zip(table.heads, table.features, strict=True):
-        if features.get("Poss") == "Yes" and name != "Person" and not syntax.is_english:
+        if features.get("Poss") == "Yes" and name != "Person" and not table.language.natural_gender:
             values.append(features.get(f"{name}[psor]", ""))
         elif name not in features and head in table.document.empty_nodes:
             verb = syntax.heads[head]
@@ -142,10 +158,10 @@ def _agreement(table: MentionTable, name: str) -> list[str]:
 
 @attribute
 def number(table: MentionTable) -> list[str]:
-    values = []
+    numbers, values = table.language.numbers, []
     for given, pronoun, listed, tag, head in zip(
         _agreement(table, "Number"),
-        _english_pronouns(table),
+        _listed_pronouns(table),
         table["is_list"],
         table["tag"],
         table["head"],
@@ -157,10 +173,10 @@ def number(table: MentionTable) -> list[str]:
             values.append(pronoun.number)
         elif given:
             values.append("Plur" if given == "Ptan" else given)
-        elif tag in ("NNS", "NNPS") or head in ("these", "those"):
+        elif tag in ("NNS", "NNPS") or numbers.get(head) == "Plur":
             values.append("Plur")
         else:
-            values.append("Sing" if tag in ("NN", "NNP") or head in ("this", "that") else "")
+            values.append("Sing" if tag in ("NN", "NNP") else numbers.get(head, ""))
     return values
 
 
@@ -169,19 +185,26 @@ def person(table: MentionTable) -> list[str]:
     return [
         pronoun.person if pronoun else (kind in ("pronoun", "zero") and given) or "3"
         for given, pronoun, kind in zip(
-            _agreement(table, "Person"), _english_pronouns(table), table["type"], strict=True
+            _agreement(table, "Person"), _listed_pronouns(table), table["type"], strict=True
         )
     ]
 
 
 @attribute
 def gender(table: MentionTable) -> list[str]:
-    if not table.syntax.is_english:
-        return _agreement(table, "Gender")
+    genders = table.language.genders
+    if not table.language.natural_gender:
+        rows = zip(
+            _agreement(table, "Gender"), _listed_pronouns(table), table["lemma"], strict=True
+        )
+        return [
+            given or (pronoun.gender if pronoun else genders.get(lemma, ""))
+            for given, pronoun, lemma in rows
+        ]
     values = []
     by_name: dict[str, str] = {}  # "Mary Shelley" also tells us about a later "Shelley"
     for pronoun, lemma, names, name_type, number in zip(
-        _english_pronouns(table),
+        _listed_pronouns(table),
         table["lemma"],
         table["name"],
         table["name_type"],
@@ -193,10 +216,10 @@ def gender(table: MentionTable) -> list[str]:
         elif number == "Plur":
             value = ""
         elif not names:
-            value = lexicon.GENDERS.get(lemma, "")
-        elif name_type and lexicon.NAME_CLASSES.get(name_type) != "person":
+            value = genders.get(lemma, "")
+        elif name_type and _NAME_CLASSES.get(name_type) != "person":
             value = "Neut"
-        elif value := next(filter(None, map(lexicon.GENDERS.get, names[:-1] or names)), ""):
+        elif value := next(filter(None, map(genders.get, names[:-1] or names)), ""):
             by_name[names[-1]] = value
         else:
             value = by_name.get(names[-1], "")
@@ -212,7 +235,7 @@ def name_type(table: MentionTable) -> list[str]:
 @attribute
 def semantic_class(table: MentionTable) -> list[str]:
     """person, group, place, time, animal, abstract, numeric or object, where it can be told."""
-    english = table.syntax.is_english
+    language = table.language
     values = []
     for kind, lemma, name_type, gender, person, tag, features in zip(
         table["type"],
@@ -225,20 +248,20 @@ def semantic_class(table: MentionTable) -> list[str]:
         strict=True,
     ):
         if name_type:
-            value = lexicon.NAME_CLASSES.get(name_type, "object")
+            value = _NAME_CLASSES.get(name_type, "object")
         elif person != "3" or features.get("Animacy") in ("Hum", "Anim"):
             value = "person"
         elif tag == "NUM":
             value = "numeric"
-        elif not english:
-            value = "object" if features.get("Animacy") == "Inan" else ""
-        elif gender in ("Masc", "Fem"):
+        elif not language.natural_gender and features.get("Animacy") == "Inan":
+            value = language.semantic_classes.get(lemma, "object")
+        elif language.natural_gender and gender in ("Masc", "Fem"):
             value = "person"
-        elif not (value := lexicon.SEMANTIC_CLASSES.get(lemma, "")) and kind == "nominal":
-            if lemma.endswith(lexicon.ABSTRACT_ENDINGS):
+        elif not (value := language.semantic_classes.get(lemma, "")) and kind == "nominal":
+            if lemma.endswith(language.abstract_endings):
                 value = "abstract"
-            elif lemma in lexicon.GENDERS or (
-                len(lemma) > 6 and lemma.endswith(lexicon.PERSON_ENDINGS)
+            elif (language.natural_gender and lemma in language.genders) or (
+                len(lemma) > 6 and lemma.endswith(language.person_endings)
             ):
                 value = "person"
         values.append(value)

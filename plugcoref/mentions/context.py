@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import ne
 
-from . import lexicon
-from .attributes import MentionTable, attribute
+from .table import MentionTable, attribute
 
 _FUNCTIONS = {"nsubj": "subject", "obj": "object", "iobj": "object", "obl": "oblique"}
 
@@ -125,7 +124,7 @@ def function(table: MentionTable) -> list[str]:
     """subject, object, oblique, predicate, possessor or other."""
     return [
         "predicate"
-        if "cop" in dependents or (deprel == "obj" and governor == "be")
+        if "cop" in dependents or (deprel == "obj" and governor in table.language.copulas)
         else "possessor"
         if deprel == "nmod:poss"
         else _FUNCTIONS.get(deprel.partition(":")[0], "other")
@@ -276,7 +275,9 @@ def quoted(table: MentionTable) -> list[bool]:
 def speaks(table: MentionTable) -> list[bool]:
     """Whether the mention is the subject of a verb of saying."""
     rows = zip(table["function"], table["governor"], strict=True)
-    return [function == "subject" and verb in lexicon.SPEECH_VERBS for function, verb in rows]
+    return [
+        function == "subject" and verb in table.language.speech_verbs for function, verb in rows
+    ]
 
 
 @attribute

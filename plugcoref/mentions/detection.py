@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from ..corpus import Mention
 from ..corpus.annotation import text_order
+from ..corpus.document import document_error
 from ..syntax import Syntax
 
 _NOMINALS = frozenset(("NOUN", "PROPN", "PRON"))
@@ -15,8 +16,18 @@ _OUTSIDE = frozenset(("case", "cc", "mark", "cop", "aux", "discourse", "vocative
 _CLAUSAL = frozenset(
     ("nsubj", "csubj", "expl", "obl", "advcl", "advmod", "parataxis", "dislocated", "obj", "ccomp")
 )
-_FOCUS_WORDS = frozenset("just only even simply exactly like not also especially uh um ,".split())
 _PAIRED = {"(": ")", "[": "]", "“": "”", "«": "»", "‘": "'", '"': '"', "'": "'"}
+
+
+def syntactic_mentions(syntax: Syntax) -> list[Mention]:
+    """As `detect_mentions`, for a document that may have no tree."""
+    if not syntax.has_tree and len(syntax.document) > 1:
+        raise document_error(
+            syntax.document,
+            "it has no dependency or constituency trees to find mentions in. Parse it (-parser, "
+            "for raw text), use its own mentions (-mentions gold), or train with -mentions learned",
+        )
+    return detect_mentions(syntax)
 
 
 def detect_mentions(syntax: Syntax) -> list[Mention]:
@@ -78,7 +89,7 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
     for head, (first, last) in largest.items():
         if tags[head] == "PRP" and not _heads_list(syntax, head):
             first = last = head
-        while first < head and syntax.lower[first] in _FOCUS_WORDS:
+        while first < head and syntax.lower[first] in syntax.language.focus_words:
             first += 1
         if tags[head] != "EX":
             yield first, last, head
@@ -149,7 +160,11 @@ def _from_dependencies(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
             elif (
                 kind in ("conj", "cop", "parataxis", "discourse")
                 or (predicate and kind in _CLAUSAL)
-                or (kind == "appos" and syntax.is_english and syntax.lower[firsts[child]] != "(")
+                or (
+                    kind == "appos"
+                    and syntax.language.appositions_apart
+                    and syntax.lower[firsts[child]] != "("
+                )
             ):
                 break
             last = max(last, lasts[child])

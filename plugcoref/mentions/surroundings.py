@@ -7,23 +7,25 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
-from .attributes import MentionTable, attribute
+from ..corpus.document import member_starts
+from ..lang import Language
+from .table import MentionTable, attribute
 
 _CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM"))
-_ENDINGS = ("ations", "ation", "ings", "ing", "ions", "ion", "ments", "ment", "ed", "es", "s", "e")
 
 
 @lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
-    ending = next((e for e in _ENDINGS if word.endswith(e) and len(word) - len(e) > 2), "")
+def _stem(word: str, language: Language) -> str:
+    endings = language.stem_endings
+    ending = next((e for e in endings if word.endswith(e) and len(word) - len(e) > 2), "")
     stem = word.removesuffix(ending)
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
 
 @attribute
 def stem(table: MentionTable) -> list[str]:
-    """The head's lemma without common English endings, so that "attacked" is like "attacks"."""
-    return list(map(_stem, table["lemma"]))
+    """The head's lemma without common endings, so that "attacked" is like "attacks"."""
+    return [_stem(lemma, table.language) for lemma in table["lemma"]]
 
 
 @attribute
@@ -36,13 +38,13 @@ def trigrams(table: MentionTable) -> list[frozenset[str]]:
 @attribute
 def source(table: MentionTable) -> list[int]:
     """The number of the mention's document in the graph, from 0."""
-    starts = table.document._member_starts or (0,)
+    starts = member_starts(table.document) or (0,)
     return [bisect_right(starts, first) - 1 for first in table.firsts]
 
 
 def _bag(table: MentionTable, start: int, end: int, tags: frozenset[str]) -> frozenset[str]:
-    lemmas, upos = table.syntax.lemmas, table.syntax.upos
-    return frozenset(_stem(lemmas[at]) for at in range(start, end) if upos[at] in tags)
+    lemmas, upos, language = table.syntax.lemmas, table.syntax.upos, table.language
+    return frozenset(_stem(lemmas[at], language) for at in range(start, end) if upos[at] in tags)
 
 
 def _bags(
@@ -54,12 +56,12 @@ def _bags(
 
 @attribute
 def document_words(table: MentionTable) -> list[frozenset[str]]:
-    return _bags(table, table.document._member_starts or (0,), "source")
+    return _bags(table, member_starts(table.document) or (0,), "source")
 
 
 @attribute
 def document_names(table: MentionTable) -> list[frozenset[str]]:
-    starts = table.document._member_starts or (0,)
+    starts = member_starts(table.document) or (0,)
     return _bags(table, starts, "source", frozenset(("PROPN", "NUM")))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
-from .attributes import MentionTable, attribute
+from .table import MentionTable, attribute
 
 _CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM", "X", "SYM"))
 _UNSPOKEN = frozenset(("DET", "PUNCT", "PART"))
@@ -131,7 +131,7 @@ def name(table: MentionTable) -> list[Sequence[str]]:
 @attribute
 def aliases(table: MentionTable) -> list[Sequence[str]]:
     """Short ways to write a name: its initials, or its first and last word."""
-    words = table.document.words
+    words, lower, articles = table.document.words, table.syntax.lower, table.language.articles
     found: list[Sequence[str]] = []
     for (nodes, _), name, head in zip(table.mentions, table["name"], table.heads, strict=True):
         if not name:
@@ -141,7 +141,7 @@ def aliases(table: MentionTable) -> list[Sequence[str]]:
             continue
         short = [name[0].replace(".", ""), name[-1].replace(".", "")]
         initials = "".join(
-            words[n][0] for n in nodes[:10] if words[n].istitle() and words[n] != "The"
+            words[n][0] for n in nodes[:10] if words[n].istitle() and lower[n] not in articles
         )
         if len(initials) > 1:
             short += [initials.lower(), "".join(word[0] for word in name)]

@@ -9,7 +9,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..corpus import Annotated, Document, Mention
-from ..corpus.annotation import text_order
+from ..corpus.annotation import distinct_mentions
 from ..errors import PlugcorefError
 from ..files import StrPath
 from ..options import LOCAL_OPTIONS
@@ -162,12 +162,3 @@ class Model:
 def _admitting(result: Annotated, task: Task, others: tuple[str, ...]) -> Annotated:
     given = others if task.mentions is None else ("mentions", *others)
     return result._replace(annotation=replace(result.annotation, gold_inputs=given))
-
-
-def distinct_mentions(document: Document, mentions: Iterable[Mention]) -> list[Mention]:
-    """In text order, which tells nothing of the entities that they came from."""
-    distinct = {mention.nodes: mention for mention in mentions}
-    for nodes in distinct:
-        if not nodes or nodes[0] < 0 or nodes[-1] >= len(document):
-            raise document._error(f"the mention {nodes} is not within its {len(document)} nodes")
-    return sorted(distinct.values(), key=lambda mention: (text_order(mention), mention.nodes))

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from ..blame import blame, mistake
 from ..clusterers import AverageLink
 from ..corpus import Annotated, Annotation, Document
+from ..corpus.annotation import map_mentions
 from ..corpus.joining import split_annotation
 from ..errors import warn
 from ..features.weights import pack
@@ -18,7 +20,6 @@ from ..structures.arcs import Arcs
 from ..structures.entities import EntityScorer
 from ..structures.graph import MentionGraph
 from ..structures.inference import Floats, cluster, decode, extract
-from ..structures.plugins import blame, mistake
 from .archive import Arrays, prefixed
 from .base import Model, Request, Task
 from .explanation import Explanation
@@ -126,7 +127,7 @@ class GraphModel(Model):
             best = (ranked.candidates(m)[: request.k_best] for m in arcs.graph._mentions)
             annotation = replace(annotation, candidates=tuple(c for own in best for c in own))
         if request.first_word_heads:
-            return annotation._mapped(lambda mention: mention._replace(head=mention.first))
+            return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
         return annotation
 
     def _resolve(self, task: Task, request: Request) -> Annotated:

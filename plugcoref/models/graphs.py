@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 from ..corpus import Document, Mention
 from ..corpus.joining import join_documents, shifted
-from ..mentions import detect_mentions
+from ..mentions import syntactic_mentions
 from ..structures.approach import Approach
 from ..structures.graph import MentionGraph
 from ..syntax import Syntax
@@ -68,15 +68,6 @@ def layers_of(document: Document) -> list[str]:
     return [layer for layer in LAYERS if getattr(document, layer) is not None]
 
 
-def syntactic_mentions(syntax: Syntax) -> list[Mention]:
-    if not syntax.has_tree and len(syntax.document) > 1:
-        raise syntax.document._error(
-            "it has no dependency or constituency trees to find mentions in. Parse it (-parser, "
-            "for raw text), use its own mentions (-mentions gold), or train with -mentions learned"
-        )
-    return detect_mentions(syntax)
-
-
 def graph_of(
     found: Sequence[Found], approach: Approach, mark: Callable[[MentionGraph], None] | None = None
 ) -> MentionGraph:
@@ -89,7 +80,7 @@ def graph_of(
         syntax = Syntax(join_documents(documents))
     graph = MentionGraph(syntax, mentions, approach.mention_features)
     if len(found) == 1 and found[0].columns is not None:
-        graph._table.columns = found[0].columns
+        graph._table._columns = found[0].columns
     if mark:
         mark(graph)
     return graph

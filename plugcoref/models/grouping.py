@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..corpus import Document
+from ..corpus.document import document_error
 from ..extras import require
 
 _SAME_STORY = 0.88  # the cosine distance below which two groups of documents are merged
@@ -20,9 +21,9 @@ def groups_of(documents: Sequence[Document], scope: str, subtopics: str | None) 
     for at in sorted(range(len(documents)), key=lambda at: _fingerprint(documents[at])):
         document = documents[at]
         if "subtopic" in keys and "subtopic" not in document.metadata:
-            raise document._error('gold subtopics are asked for, but it has no "subtopic"')
+            raise document_error(document, 'gold subtopics are asked for, but it has no "subtopic"')
         if scope == "topic" and "topic" not in document.metadata:
-            raise document._error('the scope is topic, but it has no "topic"')
+            raise document_error(document, 'the scope is topic, but it has no "topic"')
         groups.setdefault(tuple(document.metadata.get(key, "") for key in keys), []).append(at)
     if subtopics != "predicted":
         return list(groups.values())

@@ -12,9 +12,9 @@ import torch
 from torch import Tensor
 
 from ..corpus import Annotated, Mention
+from ..corpus.annotation import distinct_mentions
 from ..evaluation.protocol import official_protocol
 from ..models.archive import Arrays
-from ..models.base import distinct_mentions
 from ..models.graphs import Found
 from ..structures.examples import Example
 from . import losses

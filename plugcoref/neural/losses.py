@@ -7,11 +7,11 @@ import numpy.typing as npt
 import torch
 from torch import Tensor
 
+from ..blame import blame
 from ..errors import PlugcorefError
 from ..structures.approach import Approach
 from ..structures.examples import Example, violation
 from ..structures.inference import native_choices
-from ..structures.plugins import blame
 from .layers import indices, segment_logsumexp
 
 

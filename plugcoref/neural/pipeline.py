@@ -11,13 +11,15 @@ from torch import Tensor
 
 from .._ext.kernel import Kernel, Weights
 from ..corpus import Document, Mention
+from ..corpus.annotation import distinct_mentions
+from ..corpus.document import member_starts
 from ..corpus.editing import with_zeros
 from ..features import Program
 from ..features.templates import OUTCOMES
-from ..mentions.attributes import ATTRIBUTES
+from ..mentions import ATTRIBUTES, syntactic_mentions
 from ..models.archive import Arrays
-from ..models.base import Task, distinct_mentions
-from ..models.graphs import Found, syntactic_mentions
+from ..models.base import Task
+from ..models.graphs import Found
 from ..structures.approach import Approach
 from ..structures.arcs import Arcs
 from ..structures.blocking import blocked_pairs
@@ -128,7 +130,7 @@ class NeuralScorer:
         graph._backend_state = _Prepared(mentions, plain, new, kernel)
 
         def propose() -> Pairs:
-            if graph.document._member_starts:
+            if member_starts(graph.document):
                 return blocked_pairs(graph._table, plain[:, 0].float().cpu().numpy())
             certain = window_pairs(graph._table, _WINDOW, _FAR)
             return united(certain, *self.ranker.proposals(mentions))

@@ -11,8 +11,7 @@ import numpy.typing as npt
 
 from .._ext.hashing import hash_column, hash_value
 from ..corpus import Document, Mention
-from ..corpus.editing import word_nodes
-from ..formats.flat import word_positions
+from ..corpus.editing import word_nodes, word_positions
 from ..mentions import detect_mentions
 from ..syntax import Syntax
 

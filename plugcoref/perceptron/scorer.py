@@ -12,7 +12,7 @@ from .._ext.kernel import Kernel, Weights
 from ..features import Encoded, Program
 from ..features.templates import OUTCOMES
 from ..features.weights import pack, unpack
-from ..mentions.attributes import ATTRIBUTES
+from ..mentions import ATTRIBUTES
 from ..structures.approach import Approach
 from ..structures.arcs import Arcs
 from ..structures.graph import MentionGraph

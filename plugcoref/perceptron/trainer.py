@@ -12,11 +12,11 @@ import numpy.typing as npt
 from .._ext.entities import Search
 from .._ext.kernel import Kernel, Weights
 from .._ext.learning import Lesson
+from ..blame import blame
 from ..structures.approach import Approach
 from ..structures.entities import EntityScorer
 from ..structures.examples import Example, violation
 from ..structures.inference import native_choices
-from ..structures.plugins import blame
 from .scorer import HASH_BITS, PerceptronScorer
 
 Order = npt.NDArray[np.int64]

@@ -11,9 +11,10 @@ from types import ModuleType
 from typing import Any
 
 from .. import clusterers, costs, decoders, perceptrons
+from ..blame import blame
 from ..errors import PlugcorefError
+from ..registry import installed, resolve
 from .graph import MentionFeatures, MentionGraph
-from .plugins import blame, installed, resolve
 
 Extractor = Callable[[MentionGraph], Any]
 

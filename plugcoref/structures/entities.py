@@ -12,15 +12,15 @@ import numpy.typing as npt
 
 from .._ext.entities import Search
 from .._ext.kernel import Kernel, Weights
+from ..blame import blame
 from ..errors import PlugcorefError
 from ..features.entity_program import EntityProgram
-from ..mentions.attributes import ATTRIBUTES
+from ..mentions import ATTRIBUTES
 from .approach import Approach
 from .arcs import Arcs
 from .examples import Example
 from .graph import GraphMention, MentionGraph
 from .inference import Floats
-from .plugins import blame
 
 ENTITY_HASH_BITS = 18
 

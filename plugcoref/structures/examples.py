@@ -11,6 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .. import perceptrons
+from ..blame import blame, mistake
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
@@ -18,7 +19,6 @@ from .approach import Approach
 from .arcs import Arcs
 from .graph import MentionGraph
 from .inference import Floats, call_decoder, extract
-from .plugins import blame, mistake
 
 Flags = npt.NDArray[np.bool_]
 

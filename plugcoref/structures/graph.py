@@ -10,15 +10,15 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.nodes import Node
+from ..blame import blame
 from ..corpus import Document, Mention
+from ..corpus.document import member_starts
 from ..errors import PlugcorefError
-from ..mentions import MentionTable
-from ..mentions.attributes import ATTRIBUTES
+from ..mentions import ATTRIBUTES, MentionTable
 from ..syntax import Syntax
 from .arcs import Arcs
 from .blocking import blocked_pairs
 from .candidates import FAR, WINDOW, Pairs, grouped, window_pairs
-from .plugins import blame
 
 if TYPE_CHECKING:
     import networkx
@@ -183,7 +183,7 @@ class MentionGraph:
             raise PlugcorefError("window and far must be 0 or more")
         if window is None and far is None and self._proposer:
             pairs = self._proposer()
-        elif window is None and far is None and self.document._member_starts:
+        elif window is None and far is None and member_starts(self.document):
             pairs = blocked_pairs(self._table)
         else:
             reach = WINDOW if window is None else window, FAR if far is None else far

@@ -13,13 +13,14 @@ import numpy.typing as npt
 from .. import clusterers, decoders
 from .._ext.learning import best_of_each
 from .._ext.nodes import compile_pairs
+from ..blame import blame, mistake
 from ..corpus import Annotation, Entity, Link
+from ..corpus.document import member_starts
 from ..errors import quote
 from .approach import Approach, Extractor
 from .arcs import Arcs, Ints
 from .characters import LONG_DOCUMENT, kept_apart
 from .graph import GraphMention, MentionGraph
-from .plugins import blame, mistake
 
 Floats = npt.NDArray[np.float64]
 
@@ -167,7 +168,7 @@ def cluster(
 def _is_book(links: Arcs) -> bool:
     """Whether the document is long, and each mention has one earlier antecedent at most."""
     document = links.graph.document
-    if len(document) <= LONG_DOCUMENT or document._member_starts:
+    if len(document) <= LONG_DOCUMENT or member_starts(document):
         return False
     backward = (links.antecedents < links.anaphors).all()
     return bool(backward) and len(np.unique(links.anaphors)) == len(links)

@@ -6,16 +6,22 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from ..blame import blame
 from ..corpus import UNATTACHED, Annotation, Document, Mention
-from . import constituency, english
-from .tokens import ESCAPES
+from ..corpus.annotation import map_mentions
+from ..lang import Language
+from . import constituency
+from .conventions import DEFAULT_CONVENTIONS, Conventions
+from .guessing import guess_head, guess_upos
+from .tokens import ESCAPES, PENN_TO_UPOS
 
 
 class Syntax:
     """Every layer has one value per node. An empty node hangs from its first DEPS governor."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, conventions: Conventions = DEFAULT_CONVENTIONS) -> None:
         self.document = document
+        self.conventions = conventions
         self.has_phrases = document.parse is not None and not self._has_dependencies
         self.has_tree = self.has_phrases or self._has_dependencies
 
@@ -28,25 +34,25 @@ class Syntax:
         return list(map(_normalise, self.document.words))
 
     @cached_property
-    def is_english(self) -> bool:
-        return self.has_phrases or english.looks_english(self.lower)
+    def language(self) -> Language:
+        return self.conventions.language_of(self.lower, has_phrases=self.has_phrases)
 
     @cached_property
     def tags(self) -> Sequence[str]:
         """Penn tags for English where the file has them, and otherwise universal ones."""
         xpos = self.document.xpos
-        return xpos if xpos and (self.is_english or not self.document.upos) else self.upos
+        return xpos if xpos and (self.language.penn_tags or not self.document.upos) else self.upos
 
     @cached_property
     def upos(self) -> Sequence[str]:
         document = self.document
         if document.upos:
             return document.upos
-        if document.xpos and not english.PENN_TO_UPOS.keys().isdisjoint(document.xpos):
-            return [english.PENN_TO_UPOS.get(tag, "X") for tag in document.xpos]
-        starts = set(document.sentence_starts)
+        if document.xpos and not PENN_TO_UPOS.keys().isdisjoint(document.xpos):
+            return [PENN_TO_UPOS.get(tag, "X") for tag in document.xpos]
+        starts, language = set(document.sentence_starts), self.language
         return [
-            "PRON" if at in document.empty_nodes else english.guess_upos(word, at in starts)
+            "PRON" if at in document.empty_nodes else guess_upos(word, at in starts, language)
             for at, word in enumerate(document.words)
         ]
 
@@ -57,9 +63,8 @@ class Syntax:
         if document.lemmas and document.upos:
             given = zip(document.lemmas, self.lower, strict=True)
             return [word if lemma == "_" else _normalise(lemma) for lemma, word in given]
-        if self.is_english:
-            return list(map(english.guess_lemma, self.lower, self.tags))
-        return self.lower
+        with blame(guess := self.language.guess_lemma):
+            return list(map(guess, self.lower, self.tags))
 
     def features(self, node: int) -> Mapping[str, str]:
         feats = self.document.feats
@@ -111,9 +116,8 @@ class Syntax:
             return nodes[0]
         upos = self.upos
         if not self.has_tree:
-            return nodes[
-                english.guess_head([self.lower[n] for n in nodes], [upos[n] for n in nodes])
-            ]
+            words, tags = [self.lower[n] for n in nodes], [upos[n] for n in nodes]
+            return nodes[guess_head(words, tags, self.language)]
         inside = set(nodes)
         tops = [node for node in nodes if self.heads[node] not in inside]
         if len(tops) == 1:
@@ -135,7 +139,7 @@ def with_heads(document: Document, annotation: Annotation) -> Annotation:
         head = syntax.head_of(mention.nodes) if mention.head is None else mention.head
         return Mention(mention.nodes, head)
 
-    return annotation._mapped(headed)
+    return map_mentions(annotation, headed)
 
 
 def enhanced_dependencies(document: Document, node: int) -> list[tuple[str, str]]:

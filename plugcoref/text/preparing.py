@@ -10,6 +10,7 @@ from operator import index
 from typing import TYPE_CHECKING, Any
 
 from ..corpus import Document, Mention
+from ..corpus.document import document_error
 from ..errors import PlugcorefError, quote
 
 if TYPE_CHECKING:
@@ -107,6 +108,6 @@ def preset_mentions(
         if characters:
             first, last = bisect_right(ends, first), bisect_left(starts, last) - 1
         if not 0 <= first <= last < len(document):
-            raise document._error(f"the mention {tuple(span)} covers none of its words")
+            raise document_error(document, f"the mention {tuple(span)} covers none of its words")
         mentions.append(Mention.span(first, last))
     return mentions

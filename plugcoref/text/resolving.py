@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..corpus import Annotated, Document, Mention
-from ..mentions.lexicon import DETERMINERS, PRONOUNS
-from ..syntax import Syntax
-
-_PLAIN = frozenset(("he", "him", "she", "her", "it", "they", "them"))
-_POSSESSIVE = frozenset(("his", "hers", "its", "their", "theirs"))
-_CONTRACTIONS = {"'re": " are", "'ve": " have", "'ll": " will"}
-_NO_DESCRIPTION = frozenset(
-    "this that these those there here then who whom whose which what one both all each".split()
+from ..lang.en.replacing import (
+    ADVERBS,
+    CONTRACTIONS,
+    DESCRIPTION_ENDS,
+    NO_DESCRIPTION,
+    PLAIN_PRONOUNS,
+    POSSESSIVE_PRONOUNS,
 )
-_DESCRIPTION_ENDS = frozenset((",", "(", "—", "--", ";", ":", "who", "whom", "whose", "which"))
+from ..lang.en.words import DETERMINERS, PRONOUNS
+from ..syntax import Syntax
 
 
 def resolved_text(annotated: Annotated) -> str:
@@ -29,7 +29,7 @@ def resolved_text(annotated: Annotated) -> str:
         descriptions = [own for m in entity.mentions if (own := _description(syntax, m))]
         for mention in entity.mentions:
             node, word = mention.first, lower[mention.first]
-            if len(mention.nodes) > 1 or word not in _PLAIN | _POSSESSIVE:
+            if len(mention.nodes) > 1 or word not in PLAIN_PRONOUNS | POSSESSIVE_PRONOUNS:
                 continue
             # A description that holds this very pronoun would be put inside itself.
             usable = [own for own in descriptions if not own[0] <= node <= own[1]]
@@ -42,11 +42,13 @@ def resolved_text(annotated: Annotated) -> str:
             elif lower[first] in common or lower[first] in DETERMINERS or lower[first] in PRONOUNS:
                 name = name[0].lower() + name[1:] if _starts_sentence(syntax, first) else name
             start, end = offsets[node]
-            if word in _POSSESSIVE or (word == "her" and _possesses(syntax, node, opens_phrase)):
+            if word in POSSESSIVE_PRONOUNS or (
+                word == "her" and _possesses(syntax, node, opens_phrase)
+            ):
                 apostrophe = "’" if "’" in text else "'"
                 plural = word.startswith("their") and name.endswith("s")
                 name += apostrophe if plural else f"{apostrophe}s"
-            elif expanded := _CONTRACTIONS.get("".join(lower[node + 1 : node + 2])):
+            elif expanded := CONTRACTIONS.get("".join(lower[node + 1 : node + 2])):
                 name, end = name + expanded, offsets[node + 1][1]
             edits.setdefault(start, (end, name))
     pieces, position = [], 0
@@ -78,10 +80,10 @@ def _description(syntax: Syntax, mention: Mention) -> tuple[int, int] | None:
         return None
     if "and" not in lower[head:last]:  # the commas of a list are part of it
         last = next(
-            (n - 1 for n in range(head + 1, last + 1) if lower[n] in _DESCRIPTION_ENDS), last
+            (n - 1 for n in range(head + 1, last + 1) if lower[n] in DESCRIPTION_ENDS), last
         )
     last -= last > first and lower[last] in ("'s", "'")
-    if all(word in PRONOUNS or word in _NO_DESCRIPTION for word in lower[first : last + 1]):
+    if all(word in PRONOUNS or word in NO_DESCRIPTION for word in lower[first : last + 1]):
         return None
     return (first, last) if any(map(str.isalnum, "".join(lower[first : last + 1]))) else None
 
@@ -112,5 +114,4 @@ def _possesses(syntax: Syntax, node: int, opens_phrase: set[int]) -> bool:
 def _ends_clause(syntax: Syntax, node: int) -> bool:
     """Whether the word after "her" is one that no possessive can come before."""
     word = syntax.lower[node + 1]
-    adverbs = "again away back down up out off there here now then today yesterday tomorrow too so"
-    return word in adverbs.split() or word.endswith("ly") or word in DETERMINERS
+    return word in ADVERBS or word.endswith("ly") or word in DETERMINERS

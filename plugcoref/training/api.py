@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
-from .. import __version__
+from .._version import __version__
 from ..corpus import Annotated
 from ..data import sample_path
 from ..errors import PlugcorefError
@@ -16,7 +16,7 @@ from ..features import default_templates, expand, read_templates
 from ..features.entity_program import expand_entity_templates
 from ..files import StrPath
 from ..formats import Documents, read_documents
-from ..mentions.attributes import ATTRIBUTES
+from ..mentions import ATTRIBUTES
 from ..models import Model
 from ..models.graph_model import GraphModel, RuleScorer
 from ..models.graphs import Finder, RememberingFinder, SyntaxFinder

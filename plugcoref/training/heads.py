@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..corpus import Annotated, Mention
+from ..corpus.annotation import map_mentions, shares_ids
 from ..syntax import Syntax
 
 
@@ -23,6 +24,6 @@ def with_real_heads(corpus: Iterable[Annotated], votes: Counter[bool]) -> Iterat
             yield gold
             continue
         syntax = Syntax(document)
-        real = annotation._mapped(lambda m: Mention(m.nodes, syntax.head_of(m.nodes)))  # noqa: B023
+        real = map_mentions(annotation, lambda m: Mention(m.nodes, syntax.head_of(m.nodes)))  # noqa: B023
         votes[True] += real != annotation
-        yield Annotated(document, replace(real, cross_document=annotation._shares_ids))
+        yield Annotated(document, replace(real, cross_document=shares_ids(annotation)))

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ..corpus import Annotated
+from ..corpus.annotation import distinct_mentions
 from ..corpus.joining import join_annotated
 from ..errors import PlugcorefError, warn
 from ..files import StrPath
-from ..models.base import Task, distinct_mentions
+from ..models.base import Task
 from ..models.graphs import Found, graph_of, layers_of
 from ..models.grouping import groups_of
 from ..progress import Progress

@@ -14,13 +14,15 @@ import torch
 
 from .. import decoders
 from ..corpus import Annotated
+from ..corpus.annotation import distinct_mentions
 from ..corpus.editing import without_empty_nodes, without_syntax
 from ..corpus.joining import join_annotated
 from ..errors import PlugcorefError, counted
+from ..mentions import syntactic_mentions
 from ..models.archive import read_archive, section
-from ..models.base import Task, distinct_mentions
+from ..models.base import Task
 from ..models.graph_model import GraphModel
-from ..models.graphs import Found, syntactic_mentions
+from ..models.graphs import Found
 from ..neural.encoder import DEFAULT_ENCODER
 from ..neural.learner import CorefLearner, Item
 from ..neural.loop import Loop, make_accelerator, seeded

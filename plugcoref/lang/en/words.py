@@ -1,19 +1,11 @@
-"""What English words say about a mention. Other languages rely on FEATS alone."""
+"""What English words say about a mention."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
-
-class Pronoun(NamedTuple):
-    citation: str
-    person: str
-    number: str
-    gender: str
-
+from ..language import by_member
 
 PRONOUNS = {
-    form: Pronoun(forms.split()[0], *agreement)
+    form: (forms.split()[0], *agreement)
     for forms, agreement in {
         "i me my mine myself": ("1", "Sing", ""),
         "we us our ours ourselves 's": ("1", "Plur", ""),
@@ -26,16 +18,14 @@ PRONOUNS = {
     for form in forms.split()
 }
 
-DETERMINERS = {
-    word: kind
-    for kind, words in {
+DETERMINERS = by_member(
+    {
         "definite": "the",
         "indefinite": "a an",
         "demonstrative": "this that these those",
         "quantified": "some any no every each all another many several few most both either such",
-    }.items()
-    for word in words.split()
-}
+    }
+)
 
 _MALE = """man boy father dad daddy papa son brother husband uncle nephew grandfather grandpa
     grandson king prince emperor duke earl baron lord sir mr mr. mister gentleman guy boyfriend
@@ -68,9 +58,8 @@ _FEMALE = """woman girl mother mom mum mommy mama daughter sister wife aunt niec
     sharon sophia sophie stephanie sue susan sylvia teresa theresa victoria virginia wendy"""
 GENDERS = dict.fromkeys(_MALE.split(), "Masc") | dict.fromkeys(_FEMALE.split(), "Fem")
 
-SEMANTIC_CLASSES = {
-    word: kind
-    for kind, words in {
+SEMANTIC_CLASSES = by_member(
+    {
         "person": """person people child kid baby parent friend student teacher professor doctor dr
             dr. nurse patient author writer reader editor poet painter singer player coach athlete
             president minister senator governor mayor leader member officer official judge justice
@@ -100,24 +89,33 @@ SEMANTIC_CLASSES = {
         "animal": "animal dog cat horse bird fish cow mouse rat pig sheep chicken bear lion insect",
         "abstract": """idea question problem issue reason result fact way method approach theory
             study analysis process system model plan decision effect change case point story""",
-    }.items()
-    for word in words.split()
-}
+    }
+)
 PERSON_ENDINGS = ("ist", "ician", "arian", "man", "ess", "ator", "ee")
 ABSTRACT_ENDINGS = ("tion", "sion", "ment", "ity", "ness", "ism", "ance", "ence", "ship", "ing")
-
-NAME_CLASSES = {
-    name_type: kind
-    for kind, name_types in {
-        "person": "PERSON PER",
-        "group": "ORG NORP GPE_ORG",
-        "place": "GPE LOC FAC GPE_LOC",
-        "time": "DATE TIME",
-    }.items()
-    for name_type in name_types.split()
-}
 
 SPEECH_VERBS = frozenset(
     """say says saying tell told ask asked add added reply replied explain explained state stated
     write wrote think thought whisper whispered shout shouted cry cried answer answered""".split()
 )
+
+CLOSED_CLASS = by_member(
+    {
+        "PRON": """i me my mine myself we us our ours ourselves you your yours yourself yourselves
+            thou thee thy thine thyself ye he him his himself she her hers herself it its itself
+            they them their theirs themselves who whom whose which""",
+        "DET": "the a an this that these those some any no every each all both another",
+        "ADP": """of in on at to for with by from about into over under between through without
+            after before near upon as than like where when""",
+        "CCONJ": "and or but nor",
+        "PART": "'s ’s not n't",
+        "AUX": "is are was were be been being am has have had do does did will would can could",
+    }
+)
+COMMON_WORDS = frozenset(
+    "the and of is was you that with it this he she they his are "
+    "him her them their its we himself herself".split()
+)
+TITLES = frozenset("mr mrs ms miss sir lady lord madam madame monsieur aunt uncle".split())
+FOCUS_WORDS = frozenset("just only even simply exactly like not also especially uh um ,".split())
+STEM_ENDINGS = tuple("ations ation ings ing ions ion ments ment ed es s e".split())

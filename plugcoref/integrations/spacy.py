@@ -26,7 +26,7 @@ class Component:
     def __call__(self, doc: Doc) -> Doc:
         from spacy.pipeline import Sentencizer
 
-        from .parsing import from_sentences, spacy_sentences
+        from ..text.parsing import from_sentences, spacy_sentences
 
         split = doc if doc.has_annotation("SENT_START") else Sentencizer()(doc.copy())
         document = from_sentences(doc.text, spacy_sentences(split), "text")

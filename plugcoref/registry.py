@@ -1,37 +1,61 @@
-"""Finding users' code, and pointing at the line where it fails."""
+"""Finding plugins: by their entry points, their files or their import paths."""
 
 from __future__ import annotations
 
 import hashlib
 import importlib
 import importlib.util
-import inspect
 import os
 import re
 import sys
-import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from ..errors import PlugcorefError
+from .blame import blame
+from .errors import PlugcorefError, warn
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
+_Plugin = TypeVar("_Plugin")
 _FILE = re.compile(r"(.*\.py)(?::([\w.]+))?", re.DOTALL)
-_FRAMEWORK = str(Path(__file__).parents[1])
+
+
+@cache
+def _entry_points() -> Any:
+    from importlib.metadata import entry_points
+
+    return entry_points()  # once for all groups, since it reads every installed package
 
 
 @cache
 def installed(kind: str) -> dict[str, EntryPoint]:
-    """The entry points of the group `plugcoref.KIND`, from every installed package."""
-    from importlib.metadata import entry_points
+    """The entry points of the group `plugcoref.KIND`, the built-in ones first."""
+    entries = _entry_points().select(group=f"plugcoref.{kind}")
+    return {entry.name: entry for entry in sorted(entries, key=lambda e: not is_built_in(e))}
 
-    return {entry.name: entry for entry in entry_points(group=f"plugcoref.{kind}")}
+
+def is_built_in(entry: EntryPoint) -> bool:
+    return entry.module.startswith("plugcoref.")
+
+
+def load_all(kind: str, adapt: Callable[[Any], _Plugin]) -> dict[str, _Plugin]:
+    """Every installed plugin of a kind. A broken package must not hide the others."""
+    plugins = {}
+    for name in installed(kind):
+        try:
+            plugins[name] = adapt(resolve(name, kind))
+        except PlugcorefError as error:
+            warn(f"{name!r} is left out of the installed {kind}: {error}")
+    return plugins
+
+
+def names_code(spec: str) -> bool:
+    """Whether a flag's value is a FILE.py or module:object, and not a file of data."""
+    return bool(_FILE.fullmatch(spec)) or (":" in spec and not os.path.exists(spec))
 
 
 def resolve(spec: str, kind: str) -> Any:
@@ -94,38 +118,13 @@ def _load_file(path: str) -> ModuleType:
     return sys.modules[name]
 
 
-def place_of(function: object) -> tuple[str | None, int | None]:
-    """The file and line where a function or a callable object's class is defined."""
-    target = function if inspect.isroutine(function) else getattr(type(function), "__call__", None)  # noqa: B004
-    code = getattr(target, "__code__", None)
-    return (code.co_filename, code.co_firstlineno) if code else (None, None)
+def canonical(spec: object) -> str:
+    """How a model file and a message name a plugin, given by its name or as an object."""
+    if isinstance(spec, str | os.PathLike):
+        return str(os.fspath(spec))
+    return f"<{getattr(spec, '__name__', type(spec).__name__)}>"
 
 
-def mistake(function: object, cause: str) -> PlugcorefError:
-    name = getattr(function, "__name__", type(function).__name__)
-    return PlugcorefError(f"{name} {cause}", *place_of(function))
-
-
-@contextmanager
-def blame(function: object) -> Iterator[None]:
-    """Turn an exception in a plugin into an error that names the plugin's file and line."""
-    try:
-        yield
-    except SyntaxError as error:
-        raise PlugcorefError(f"SyntaxError: {error.msg}", error.filename, error.lineno) from error
-    except Exception as error:
-        if isinstance(error, PlugcorefError) and error.path:
-            raise
-        path, line = place_of(function)
-        frames = [
-            frame
-            for frame in traceback.extract_tb(error.__traceback__)
-            if not frame.filename.startswith((_FRAMEWORK, "<", "plugcoref/_ext"))
-            and not frame.filename.endswith(("contextlib.py", "functools.py"))
-            and "importlib" not in frame.filename
-        ]
-        if frames:
-            path = frames[0].filename
-            line = [frame.lineno for frame in frames if frame.filename == path][-1]
-        kind = "" if isinstance(error, PlugcorefError) else f"{type(error).__name__}: "
-        raise PlugcorefError(f"{kind}{error}", path, line) from error
+def load_view(name: str) -> Any:
+    """What a higher layer adds to a lower layer's public class, such as a document's HTML."""
+    return resolve(name, "views")

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ..corpus import Mention
+from ..lang import Language
 from ..syntax import Syntax
 
 Attribute = Callable[["MentionTable"], Sequence[Any]]
@@ -19,21 +20,33 @@ def attribute(function: Attribute) -> Attribute:
 
 
 class MentionTable:
-    """Columns of attributes, with a row for each mention. A missing value is ""."""
+    """Columns of attributes, with a row for each mention. A missing value is "".
 
-    def __init__(self, syntax: Syntax, mentions: Sequence[Mention]) -> None:
+    Tables of the same mentions can share the `columns` that any of them has computed.
+    """
+
+    def __init__(
+        self,
+        syntax: Syntax,
+        mentions: Sequence[Mention],
+        columns: dict[str, Sequence[Any]] | None = None,
+    ) -> None:
         self.syntax = syntax
         self.document = syntax.document
         self.mentions = mentions
         self.heads = [syntax.head_of(m.nodes) if m.head is None else m.head for m in mentions]
         self.firsts = [mention.nodes[0] for mention in mentions]
         self.lasts = [mention.nodes[-1] for mention in mentions]
-        self.columns: dict[str, Sequence[Any]] = {}
+        self._columns = {} if columns is None else columns
 
     def __getitem__(self, name: str) -> Sequence[Any]:
-        if name not in self.columns:
-            self.columns[name] = ATTRIBUTES[name](self)
-        return self.columns[name]
+        if name not in self._columns:
+            self._columns[name] = ATTRIBUTES[name](self)
+        return self._columns[name]
+
+    @cached_property
+    def language(self) -> Language:
+        return self.syntax.language
 
     def at_heads(self, layer: Sequence[Any] | None) -> list[Any]:
         return [layer[head] for head in self.heads] if layer else [""] * len(self.heads)
@@ -47,7 +60,3 @@ class MentionTable:
         """For each head, its first dependent by each relation."""
         children, relations = self.syntax.children, self.syntax.relations
         return [{relations[c]: c for c in reversed(children[head])} for head in self.heads]
-
-
-# Each of these modules registers its attributes.
-from . import agreement, context, surroundings, wording  # noqa: E402, F401

@@ -1,0 +1,91 @@
+"""What a file format is, and which are installed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol, cast
+
+from ..blame import mistake
+from ..corpus import Annotated
+from ..errors import PlugcorefError, either
+from ..files import StrPath
+from ..registry import load_all
+
+
+class Format(Protocol):
+    """A module or object in the entry point group `plugcoref.formats`.
+
+    One that is only read lacks `write`, and one that is only written lacks `sniff` and `read`.
+    docs/formats.md has the optional parts, and examples/plugin_package a whole format.
+    """
+
+    name: str
+    extensions: Sequence[str]
+    """In lower case, with the dot; * stands for any characters."""
+
+    def sniff(self, lines: Sequence[str]) -> bool:
+        """Whether a file is of this format, given its first lines that are not blank."""
+
+    def read(self, lines: Iterator[str], path: str) -> Iterator[Annotated]:
+        """A bad line is a `PlugcorefError(cause, path, line)`."""
+
+    def write(self, documents: Iterable[Annotated], losses: Counter[str]) -> Iterable[str]:
+        """The file's text in pieces. It counts in `losses` what the format cannot hold."""
+
+
+class UnknownFormat(PlugcorefError):
+    """No installed format reads the file."""
+
+
+class UnfinishedDocument(PlugcorefError):
+    """Its line is the next document's first, where a missing end is noticed."""
+
+
+def as_format(plugin: Any) -> Format:
+    extensions = getattr(plugin, "extensions", None)
+    if not isinstance(getattr(plugin, "name", None), str):
+        raise mistake(plugin, "needs a name", "a format")
+    if not isinstance(extensions, list | tuple) or not all(
+        isinstance(own, str) and own.startswith(".") and own == own.lower() for own in extensions
+    ):
+        raise mistake(plugin, 'needs extensions in lower case, such as [".tsv"]', "a format")
+    if reads(plugin) != hasattr(plugin, "sniff") or not (reads(plugin) or writes(plugin)):
+        raise mistake(plugin, "needs sniff and read, or write, or all three", "a format")
+    return cast("Format", plugin)
+
+
+def reads(format: Format | None) -> bool:
+    return hasattr(format, "read")
+
+
+def writes(format: Format | None) -> bool:
+    return hasattr(format, "write")
+
+
+@cache
+def installed_formats() -> dict[str, Format]:
+    """By their names, the built-in ones first."""
+    return {format.name: format for format in load_all("formats", as_format).values()}
+
+
+def extension(path: StrPath) -> str:
+    return Path(str(path).lower().removesuffix(".gz")).suffix
+
+
+def has_extension(format: Format, path: StrPath) -> bool:
+    return any(fnmatchcase(extension(path), pattern) for pattern in format.extensions)
+
+
+def format_of(path: StrPath) -> Format | None:
+    """The format that a file's extension names."""
+    return next((own for own in installed_formats().values() if has_extension(own, path)), None)
+
+
+def listed_extensions(able: Callable[[Format], bool]) -> str:
+    """The usual extension of each format that `reads` or `writes`, for a message."""
+    formats = filter(able, installed_formats().values())
+    return either([usual for own in formats for usual in own.extensions[:1]])

@@ -1,0 +1,147 @@
+"""Reading files and folders. The format is told from the content."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from itertools import chain, repeat
+from pathlib import Path
+
+from ..blame import blame, mistake
+from ..corpus import Annotated, Source
+from ..corpus.annotation import check_mentions
+from ..corpus.document import source_of, with_source
+from ..errors import PlugcorefError, either, quote, warn
+from ..files import StrPath, read_lines
+from .format import (
+    Format,
+    UnknownFormat,
+    format_of,
+    has_extension,
+    installed_formats,
+    listed_extensions,
+    reads,
+)
+
+Paths = StrPath | Iterable[StrPath]
+Documents = StrPath | Annotated | Iterable[StrPath | Annotated]
+
+_SNIFFED_LINES, _SNIFFED_CHARACTERS = 50, 1 << 16
+
+
+def read(paths: Paths, *, predicted: bool = False) -> Iterator[Annotated]:
+    """The documents of files or folders, one at a time, each with its annotation.
+
+    Where a JSON line has both `clusters` and `predicted_clusters`, `predicted` picks the latter.
+    """
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if os.path.isdir(path):
+            yield from _read_folder(Path(path), predicted)
+        else:
+            yield from read_from_lines(read_lines(path), str(path), predicted)
+
+
+def read_documents(documents: Documents, *, predicted: bool = False) -> Iterator[Annotated]:
+    """As `read`, for arguments that may be documents already."""
+    for item in [documents] if isinstance(documents, str | os.PathLike | Annotated) else documents:
+        if isinstance(item, Annotated):
+            yield item
+        elif isinstance(item, str | os.PathLike):
+            yield from read(item, predicted=predicted)
+        else:
+            raise PlugcorefError(f"expected a path or an Annotated, not {type(item).__name__}")
+
+
+def read_from_lines(lines: Iterator[str], path: str, predicted: bool) -> Iterator[Annotated]:
+    """An unknown format is an error at once, and any other only when its document is reached."""
+    format, lines = sniffed(lines, path)
+    return iter(()) if format is None else read_as(format, lines, path, predicted)
+
+
+def sniffed(lines: Iterator[str], path: str) -> tuple[Format | None, Iterator[str]]:
+    """The format, which is None for a blank file, and the lines from their start again."""
+    start, lines = _look_ahead(lines)
+    if not start:
+        return None, lines
+    formats = filter(reads, installed_formats().values())
+    for format in sorted(formats, key=lambda format: not has_extension(format, path)):
+        with blame(format.sniff):
+            if format.sniff(list(start.values())):
+                return format, lines
+    number = next((number for number, text in start.items() if text[0] != "#"), None)
+    if number is None:
+        raise UnknownFormat("unknown format: the file has only comments", path, max(start))
+    names = either(name for name, format in installed_formats().items() if reads(format))
+    cause = f"unknown format: {quote(start[number])} is not the start of {names}"
+    raise UnknownFormat(cause, path, number)
+
+
+def _look_ahead(lines: Iterator[str]) -> tuple[dict[int, str], Iterator[str]]:
+    """By number, the first lines that are not blank, up to at least one that is no comment."""
+    start: dict[int, str] = {}
+    seen: list[Iterable[str]] = []
+    number = last = size = 0
+    for number, line in enumerate(lines, 1):
+        if text := line.strip(" \t\ufeff"):
+            seen += [repeat("", number - last - 1), [line]]
+            start[number], last, size = text, number, size + len(text)
+            if text[0] != "#" and (len(start) >= _SNIFFED_LINES or size > _SNIFFED_CHARACTERS):
+                break
+    else:
+        seen.append(repeat("", number - last))
+    return start, chain(*seen, lines)
+
+
+def read_as(
+    format: Format, lines: Iterator[str], path: str, predicted: bool = False
+) -> Iterator[Annotated]:
+    """Holds a plugin's documents to what the built-in readers make sure of."""
+    read = getattr(format, "read_response", format.read) if predicted else format.read
+    reached = 0
+
+    def counted_lines() -> Iterator[str]:
+        nonlocal reached
+        for reached, line in enumerate(lines, 1):  # noqa: B007
+            yield line
+
+    try:
+        with blame(read):
+            for annotated in read(counted_lines(), path):
+                if not isinstance(annotated, Annotated):
+                    raise mistake(read, f"must yield Annotated values, not {quote(annotated)}")
+                if source_of(annotated.document) is None:
+                    check_mentions(annotated)
+                    document = with_source(annotated.document, Source(format.name, path, None))
+                    annotated = annotated._replace(document=document)
+                yield annotated
+    except PlugcorefError as error:
+        if error.path == path:
+            raise
+        cause = f"{error.cause} (in reading line {reached} of {path})"
+        raise PlugcorefError(cause, error.path, error.line) from error
+
+
+def visible_files(folder: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+    ]
+
+
+def _read_folder(folder: Path, predicted: bool) -> Iterator[Annotated]:
+    files, skipped = visible_files(folder), []
+    for path in files:
+        try:
+            documents = read_from_lines(read_lines(path), str(path), predicted)
+        except PlugcorefError:
+            if reads(format_of(path)):  # named as a corpus file, so it is a broken one
+                raise
+            skipped.append(path.name)
+            continue
+        yield from documents
+    if len(skipped) == len(files):
+        raise PlugcorefError(f"the folder has no {listed_extensions(reads)} file", str(folder))
+    if skipped:
+        names = ", ".join(skipped[:5]) + (", …" if len(skipped) > 5 else "")
+        warn(f"{folder}: skipped {len(skipped)} files in no corpus format: {names}")

@@ -1,0 +1,69 @@
+"""Writing a file in the format of its extension."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from ..blame import blame, mistake
+from ..corpus import Annotated
+from ..corpus.annotation import check_mentions
+from ..corpus.document import source_of
+from ..errors import PlugcorefError, counted, quote, warn
+from ..files import StrPath, write_text
+from .format import Format, format_of, installed_formats, listed_extensions, writes
+
+
+def write(
+    path: StrPath, documents: Iterable[Annotated], *, format: str | None = None
+) -> dict[str, int]:
+    """Write documents atomically. Returns, and warns of, what the format could not hold.
+
+    The format is `format` ("conll", "conllu", "jsonl", "html" or a plugin's name), else that of
+    the extension, else the one that the first document was read from.
+    """
+    formats = installed_formats()
+    if format is not None and not writes(formats.get(format)):
+        raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(writable())}")
+    chosen = formats[format] if format else format_of(path)
+    losses, remaining = Counter[str](), iter(documents)
+    with write_text(path) as stream:
+        if chosen is None:
+            if (first := next(remaining, None)) is None:
+                return {}
+            source, remaining = source_of(first.document), chain([first], remaining)
+            chosen = formats.get(source.format) if source else None
+        if chosen is None or not writes(chosen):
+            raise PlugcorefError(f"end the name in {listed_extensions(writes)}", str(path))
+        stream.writelines(pieces_of(chosen, remaining, losses))
+    if losses := +losses:
+        warn(f"{path}: {chosen.name} cannot hold {counted(losses)}")
+    return dict(losses)
+
+
+def writable() -> list[str]:
+    return [name for name, format in installed_formats().items() if writes(format)]
+
+
+def pieces_of(
+    format: Format, documents: Iterable[Annotated], losses: Counter[str]
+) -> Iterator[str]:
+    """Documents may still be in the making, and a failure there is not the format's."""
+    failures: list[Exception] = []
+
+    def checked() -> Iterator[Annotated]:
+        try:
+            for annotated in documents:
+                check_mentions(annotated)
+                yield annotated
+        except Exception as error:
+            failures.append(error)
+
+    with blame(format.write):
+        for piece in format.write(checked(), losses):
+            if not isinstance(piece, str):
+                raise mistake(format.write, f"must yield strings, not {quote(piece)}")
+            yield piece
+    if failures:
+        raise failures[0]

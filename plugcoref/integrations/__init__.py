@@ -1,0 +1,1 @@
+"""plugcoref inside other toolkits."""

@@ -1,0 +1,41 @@
+"""The installed languages, in the versions that a model asks for."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from functools import cache
+
+from ..blame import mistake
+from ..errors import PlugcorefError
+from ..registry import load_all
+from .language import Language
+
+
+def as_language(plugin: object) -> Language:
+    """A `Language`, from a module or object with its fields."""
+    if isinstance(plugin, Language):
+        return plugin
+    names = (part.name for part in fields(Language))
+    parts = {name: getattr(plugin, name) for name in names if hasattr(plugin, name)}
+    if not isinstance(parts.get("code"), str):
+        raise mistake(plugin, 'needs a code, such as "nl"', "a language")
+    return Language(**parts)
+
+
+@cache
+def installed_languages() -> dict[str, Language]:
+    """By their codes."""
+    return {language.code: language for language in load_all("languages", as_language).values()}
+
+
+def language_at(code: str, version: int) -> Language:
+    latest = installed_languages().get(code)
+    if latest is None:
+        raise PlugcorefError(f"the model reads the language {code!r}, which is not installed")
+    for language in (latest, *latest.earlier_versions):
+        if language.version == version:
+            return language
+    raise PlugcorefError(
+        f"the model was trained on version {version} of the language {code!r}, and the installed "
+        f"one has version {latest.version} without that among its earlier_versions"
+    )

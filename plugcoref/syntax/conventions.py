@@ -1,0 +1,58 @@
+"""How a model reads documents: in which language, and with which version of the attribute code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ..errors import warn
+from ..lang import Language
+from ..lang.en import ENGLISH
+from ..lang.installed import installed_languages
+from ..lang.unlisted import UNLISTED
+
+# Raise it with any change to what syntax/, mentions/ or lang/unlisted.py make of a document, and
+# keep the old behaviour for `conventions.attribute_version` below the new number.
+ATTRIBUTE_VERSION = 1
+
+AUTO = "auto"
+_SAMPLE = 2000  # words by which a document's language is recognised
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """With no `language`, each document is recognised as one of `known`, or as none of them."""
+
+    language: Language | None = None
+    known: tuple[Language, ...] = (ENGLISH,)
+    attribute_version: int = ATTRIBUTE_VERSION
+
+    def choosing(self, code: str) -> Conventions:
+        """With the language that a user names. A known version wins over the installed one."""
+        if code in (AUTO, "xx"):  # spaCy's code for text in any language
+            return replace(self, language=None)
+        languages = installed_languages() | {language.code: language for language in self.known}
+        return replace(self, language=languages.get(code) or replace(UNLISTED, code=code))
+
+    def language_of(self, words: Sequence[str], *, has_phrases: bool) -> Language:
+        """`words` are in lower case."""
+        if self.language is None:
+            return self._recognised(words) or (self._penn() if has_phrases else UNLISTED)
+        chosen = self.language.code
+        if chosen not in installed_languages() and words[50:] and (like := self._recognised(words)):
+            warn(
+                f"the language {chosen!r} has no word lists, and the text looks like {like.code!r}"
+            )
+        return self.language
+
+    def _recognised(self, words: Sequence[str]) -> Language | None:
+        sample = words[:_SAMPLE]
+        counts = [sum(word in own.common_words for word in sample) for own in self.known]
+        best = max(counts, default=-1)
+        return self.known[counts.index(best)] if 25 * best >= len(sample) else None
+
+    def _penn(self) -> Language:
+        return next((language for language in self.known if language.penn_tags), UNLISTED)
+
+
+DEFAULT_CONVENTIONS = Conventions()
