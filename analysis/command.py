@@ -16,7 +16,15 @@ import plugcoref
 if TYPE_CHECKING:
     from .extraction import Analysis
 
-_PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features")
+_PLUGIN_FLAGS = (
+    "approach",
+    "extractor",
+    "perceptron",
+    "clusterer",
+    "features",
+    "mentions",
+    "backend",
+)
 _STRATEGIES = ["closest", "type", "accessibility"]
 
 

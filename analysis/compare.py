@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-seeds", nargs="+", type=int, default=[1, 2, 3], metavar="N", help="(default: 1 2 3)")
     add("-out", metavar="REPORT.html", help="one error report for all the approaches")
     add("-json", action="store_true", help="print one JSON object")
-    add("-backend", choices=["perceptron", "neural"], default="perceptron")
+    add("-backend", default="perceptron", metavar="NAME|FILE.py", help="as in plugcoref-train")
     for name, kind in zip(_PASSED_ON, (str, str, str, int, float), strict=True):
         add(f"-{name}", type=kind, help="as in plugcoref-train")
 
@@ -77,7 +77,8 @@ def _runs(args: Namespace, key: list[Annotated]) -> dict[str, list[_Run]]:
     ):
         seconds = time.process_time() - started
         given = [gold.annotation.mentions for gold in key] if args.mentions == "gold" else None
-        response = list(model.predict_all((gold.document for gold in key), mentions=given))
+        documents = (gold.document for gold in key)
+        response = list(model.predict_all(documents, mentions=given, mentions_are_gold=True))
         scores = plugcoref.score(key, response)
         runs.setdefault(str(name), []).append(_Run(scores, response, seconds))
         print(f"{name}, seed {seed}: CoNLL F1 {scores.conll:.2f}", file=sys.stderr, flush=True)

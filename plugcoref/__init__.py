@@ -13,21 +13,21 @@ from ._version import __version__ as __version__
 
 if TYPE_CHECKING:
     from . import clusterers, costs, decoders, perceptrons, testing
+    from .api import Model, load, train, train_many
     from .corpus import Annotated, Annotation, Document, Entity, Link, Mention
     from .errors import PlugcorefError, PlugcorefWarning
     from .evaluation import Protocol, Score, Scores, macro_average, score
     from .evaluation.matching import MatchedDocument, conll_f1, match_mentions
     from .files import open_output
-    from .formats import read, write
+    from .formats import Format, read, write
     from .formats.antecedents import read_antecedents, write_antecedents
     from .formats.ecbplus import read_ecbplus
-    from .models import Model, load
-    from .models.explanation import Explanation
-    from .structures.approach import Approach
-    from .structures.arcs import Arcs
-    from .structures.entities import Entities
-    from .structures.graph import GraphMention, MentionGraph
-    from .training import train, train_many
+    from .graph import Arcs, GraphMention, MentionGraph
+    from .lang import Language
+    from .pipeline.explanation import Explanation
+    from .pipeline.learners import TrainingExample
+    from .search.approach import Approach
+    from .search.entities import Entities
 
 __all__ = [
     "Annotated",
@@ -38,7 +38,9 @@ __all__ = [
     "Entities",
     "Entity",
     "Explanation",
+    "Format",
     "GraphMention",
+    "Language",
     "Link",
     "MatchedDocument",
     "Mention",
@@ -49,6 +51,7 @@ __all__ = [
     "Protocol",
     "Score",
     "Scores",
+    "TrainingExample",
     "clusterers",
     "conll_f1",
     "costs",
@@ -78,15 +81,15 @@ _HOMES = {
         "evaluation.matching": "MatchedDocument conll_f1 match_mentions",
         "files": "open_output",
         "formats.ecbplus": "read_ecbplus",
-        "formats": "read write",
+        "formats": "Format read write",
         "formats.antecedents": "read_antecedents write_antecedents",
-        "models": "Model load",
-        "structures.approach": "Approach",
-        "structures.arcs": "Arcs",
-        "structures.entities": "Entities",
-        "models.explanation": "Explanation",
-        "structures.graph": "GraphMention MentionGraph",
-        "training": "train train_many",
+        "api": "Model load train train_many",
+        "graph": "Arcs GraphMention MentionGraph",
+        "lang": "Language",
+        "pipeline.explanation": "Explanation",
+        "pipeline.learners": "TrainingExample",
+        "search.approach": "Approach",
+        "search.entities": "Entities",
     }.items()
     for name in names.split()
 }

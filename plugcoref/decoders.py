@@ -1,6 +1,7 @@
 """The built-in decoders. The perceptron runs them without leaving its kernel.
 
-Each takes a substructure's arcs and scores, and returns positions in the flattened scores.
+Each takes a substructure's arcs and their scores, of the shape (arcs,) or (arcs, labels), and
+returns positions in the flattened scores.
 """
 
 from __future__ import annotations
@@ -8,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 import numpy.typing as npt
 
-from .structures.arcs import Arcs
+from .graph import Arcs
 
 __all__ = ["best_arc", "best_label", "best_tree"]
 

@@ -27,6 +27,15 @@ class FatalError(PlugcorefError):
     """No document's fault, so there is no point in going on to the next."""
 
 
+class DamagedModel(PlugcorefError):
+    """A model file that does not hold what its configuration says."""
+
+
+def damaged(detail: str = "") -> DamagedModel:
+    cause = "this is not a plugcoref model, or it is truncated or damaged"
+    return DamagedModel(f"{cause}: {detail}" if detail else cause)
+
+
 class PlugcorefWarning(UserWarning):
     """Something was changed, left out or guessed, and the work went on."""
 

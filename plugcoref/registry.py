@@ -15,7 +15,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from .blame import blame
-from .errors import PlugcorefError, warn
+from .errors import FatalError, PlugcorefError, warn
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
@@ -28,7 +28,10 @@ _FILE = re.compile(r"(.*\.py)(?::([\w.]+))?", re.DOTALL)
 def _entry_points() -> Any:
     from importlib.metadata import entry_points
 
-    return entry_points()  # once for all groups, since it reads every installed package
+    entries = entry_points()  # once for all groups, since it reads every installed package
+    if not entries.select(group="plugcoref.backends", name="perceptron"):
+        raise FatalError("plugcoref's own plugins are not registered; install it again with pip")
+    return entries
 
 
 @cache
@@ -125,6 +128,7 @@ def canonical(spec: object) -> str:
     return f"<{getattr(spec, '__name__', type(spec).__name__)}>"
 
 
+@cache
 def load_view(name: str) -> Any:
     """What a higher layer adds to a lower layer's public class, such as a document's HTML."""
     return resolve(name, "views")

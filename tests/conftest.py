@@ -56,13 +56,6 @@ def bundled():
 
 
 @pytest.fixture
-def narrow(monkeypatch):
-    """A small network, so that neural tests are quick."""
-    pytest.importorskip("torch")
-    monkeypatch.setattr("plugcoref.training.neural.WIDTH", 32)
-
-
-@pytest.fixture
 def cli(capsys, tmp_path, monkeypatch):
     """Runs a command in an empty folder. Returns its stdout, or its stderr if it is to fail."""
     monkeypatch.chdir(tmp_path)

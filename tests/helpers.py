@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 import plugcoref
+from plugcoref.backends.llm.prompts import Prompting
+from plugcoref.backends.llm.settings import PromptSettings
 from plugcoref.data import sample_path
+from plugcoref.settings import make_settings
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -39,6 +42,11 @@ def f1(model, key, **options):
 def annotated(sentences, clusters, id="d", **layers):
     document = plugcoref.Document.from_sentences([s.split() for s in sentences], id, **layers)
     return plugcoref.Annotated(document, plugcoref.Annotation.from_clusters(clusters))
+
+
+def prompting(options):
+    settings = make_settings(PromptSettings, options)
+    return Prompting.of(settings, zeros=options.get("zeros", False))
 
 
 def conllu(*rows):

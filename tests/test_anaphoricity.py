@@ -8,6 +8,7 @@ from plugcoref import anaphoricity
 from plugcoref.anaphoricity import marking
 from plugcoref.anaphoricity.surface import SURFACE, surface_features
 from plugcoref.anaphoricity.targets import labelled
+from plugcoref.syntax.conventions import DEFAULT_CONVENTIONS
 
 pytest.importorskip("sklearn")
 GOLD = annotated(["the red car hit a car and its door"], [[(0, 2), (7, 7)], [(4, 5)], [(7, 8)]])
@@ -17,11 +18,13 @@ GOLD = annotated(["the red car hit a car and its door"], [[(0, 2), (7, 7)], [(4,
     ("target", "expected"), [("discourse-old", "0001"), ("coreferent", "1001")]
 )
 def test_targets(target, expected):
-    assert list(labelled(GOLD, target, "gold").labels) == [flag == "1" for flag in expected]
+    assert list(labelled(GOLD, target, "gold", DEFAULT_CONVENTIONS).labels) == [
+        flag == "1" for flag in expected
+    ]
 
 
 def test_surface_features():
-    rows = surface_features(labelled(GOLD, "coreferent", "gold").graph)
+    rows = surface_features(labelled(GOLD, "coreferent", "gold", DEFAULT_CONVENTIONS).graph)
     assert [{name for name, on in zip(SURFACE, row, strict=True) if on} for row in rows] == [
         {"definite", "head match", "contains"},
         {"indefinite", "head match", "earlier head match", "contained", "contained in earlier"},
@@ -30,7 +33,6 @@ def test_surface_features():
     ]
 
 
-@pytest.mark.usefixtures("narrow")
 @pytest.mark.parametrize(
     "flags",
     [
@@ -42,6 +44,8 @@ def test_surface_features():
     ids=["svm", "lstm", "joint", "joint-coreferent"],
 )
 def test_a_detector_trains_predicts_and_evaluates(cli, flags):
+    if flags != ["svm"]:
+        pytest.importorskip("torch")
     cli("anaphoricity", "train", "-in", TRAIN, "-out", "model", "-detector", *flags)
     result = json.loads(cli("anaphoricity", "evaluate", "-model", "model", "-in", DEV, "-json"))
     assert result["anaphoric"]["f1"] > 70
@@ -74,19 +78,19 @@ def svm(tmp_path_factory):
 
 
 def test_the_resolver_trains_on_scores_of_detectors_that_never_saw_the_document(svm, monkeypatch):
-    retrained, mark, marked = marking._retrained, marking.Marker.__call__, []
+    retrained, mark, marked = marking._retrained, marking.DetectorMarker.mark, []
 
     def noting(detector, documents):
         own = retrained(detector, documents)
         own.seen = {document.id for document, _ in documents}
         return own
 
-    def checking(marker, graph):
-        marked.append(graph.document.id not in marker._detector.seen)
-        mark(marker, graph)
+    def checking(marker, table):
+        marked.append(table.document.id not in marker._detector.seen)
+        return mark(marker, table)
 
     monkeypatch.setattr(marking, "_retrained", noting)
-    monkeypatch.setattr(marking.Marker, "__call__", checking)
+    monkeypatch.setattr(marking.DetectorMarker, "mark", checking)
     plugcoref.train(anaphoricity=svm)
     assert marked == [True] * 12
 

@@ -7,7 +7,7 @@ import pytest
 from helpers import ENCODER, shared
 
 import plugcoref
-from plugcoref.structures import blocking
+from plugcoref.graph import blocking
 
 pytestmark = pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
 STORIES = {"quake": ("Lima", "Kobe"), "merger": ("Acme", "Zenith"), "fire": ("Oslo", "Perth")}
@@ -82,7 +82,18 @@ def test_ecbplus_as_a_folder_with_its_quirks(tmp_path):
         list(plugcoref.read_ecbplus(tmp_path))
 
 
-NEURAL = "-backend", "neural", "-encoder", ENCODER, "-n_iter", 30, "-learning_rate", 0.01
+NEURAL = (
+    "-backend",
+    "neural",
+    "-encoder",
+    ENCODER,
+    "-n_iter",
+    30,
+    "-learning_rate",
+    0.01,
+    "-width",
+    32,
+)
 
 
 @pytest.mark.parametrize(
@@ -94,9 +105,9 @@ NEURAL = "-backend", "neural", "-encoder", ENCODER, "-n_iter", 30, "-learning_ra
     ],
     ids=["agglomerative", "ranking", "neural"],
 )
-def test_entities_span_documents_whatever_their_order(cli, flags, request):
+def test_entities_span_documents_whatever_their_order(cli, flags):
     if "neural" in flags:
-        request.getfixturevalue("narrow")
+        pytest.importorskip("torch")
     write_collection("key.jsonl")
     write_collection("shuffled.jsonl", seed=1)
     cli("train", "-in", "key.jsonl", "-dev", "key.jsonl", *flags)

@@ -10,11 +10,13 @@ from helpers import EXAMPLES
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugcoref import Approach, Arcs, Document, Mention, MentionGraph, clusterers, decoders, train
+from plugcoref import Approach, Arcs, Document, Mention, MentionGraph, clusterers, decoders
 from plugcoref._ext.kernel import Weights
-from plugcoref.structures.agglomeration import UNSCORED_WEIGHT
-from plugcoref.structures.entities import EntityScorer
-from plugcoref.structures.inference import decode
+from plugcoref.clusterers.average_link import UNSCORED_WEIGHT
+from plugcoref.features import FeatureSet, GraphFeatures
+from plugcoref.features.plugin_values import PluginValues
+from plugcoref.search.decoding import decode
+from plugcoref.search.entities import EntityScorer
 
 seeds = st.integers(0, 10_000).map(np.random.RandomState)
 ENTITY_TEMPLATES = [
@@ -74,7 +76,9 @@ ARBORESCENCE = runpy.run_path(str(EXAMPLES / "arborescence.py"))
 def search(build, arcs, scores, weights):
     """The total score of what `build` links, and the arcs."""
     approach = Approach(extract_substructures=list, build_entities=build)
-    final, chosen = EntityScorer(approach, ENTITY_TEMPLATES, weights).decode(arcs, scores[:, None])
+    scorer = EntityScorer(approach, ENTITY_TEMPLATES, weights)
+    features = GraphFeatures(FeatureSet(), PluginValues(arcs.graph, approach))
+    final, chosen = scorer.decode(features, arcs, scores[:, None])
     return final[chosen].sum(), list(chosen)
 
 
@@ -158,16 +162,3 @@ def test_candidates_stay_bounded_but_reach_far_matches():
     *_, last = graph.candidate_arcs().substructures()
     assert list(last.antecedents) == [*range(501, 471, -1), 1, 0]
     assert graph.to_networkx().has_edge(*last[-2])
-
-
-@pytest.mark.parametrize(("filler", "entities"), [(10_000, 3), (100, 1)])
-def test_a_book_keeps_its_characters_apart(filler, entities):
-    cast = [["Mr.", "Bennet"], ["he"], ["Mrs.", "Bennet"], ["Jane"], ["she"]] * 5
-    document = Document.from_sentences([*cast, ["and"] * filler])
-    mentions = [Mention(tuple(nodes)) for nodes in document.sentences[:-1]]
-    chain = Approach(
-        extract_substructures=lambda doc: doc.candidate_arcs(),
-        decode=decoders.best_arc,
-        score_arcs=lambda arcs: arcs.antecedents,  # always the previous mention
-    )
-    assert len(train(chain).predict(document, mentions=mentions).annotation.entities) == entities

@@ -34,7 +34,7 @@ def smaller(words):
     if "-encoder" not in words:
         return words
     words[words.index("-encoder") + 1] = TINY_LM if "llm" in words else ENCODER
-    return [*words, "-n_iter", 1, *["-spans", "heads"] * ("llm" in words)]
+    return [*words, "-n_iter", 1, *(["-spans", "heads"] if "llm" in words else ["-width", 32])]
 
 
 @pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
@@ -44,8 +44,6 @@ def smaller(words):
 def test_snippets_run(page, cli, request, monkeypatch):
     if page.stem in NEEDS:
         pytest.importorskip(NEEDS[page.stem])
-    if page.stem in ("neural", "cross-document"):
-        request.getfixturevalue("narrow")
     if page.stem in ("README", "raw-text"):
         request.getfixturevalue("bundled")
     monkeypatch.setenv("MPLBACKEND", "agg")

@@ -5,19 +5,21 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
-from helpers import DEV, TINY_LM, annotated, chains
+from helpers import DEV, TINY_LM, annotated, chains, prompting
 
 import plugcoref
-from plugcoref.llm.grammar import Grammar
-from plugcoref.llm.prompts import Session, Settings
+from plugcoref.backends.llm.grammar import Grammar
+from plugcoref.backends.llm.prompts import Session
+from plugcoref.backends.llm.settings import Settings
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("peft")
 pytest.importorskip("openai")
 
-from plugcoref.llm import local  # noqa: E402
-from plugcoref.llm.finetuning import answer_loss  # noqa: E402
+from plugcoref.backends.llm import local  # noqa: E402
+from plugcoref.backends.llm.finetuning import answer_loss  # noqa: E402
 
+SETTINGS = Settings(encoder=str(TINY_LM), device="cpu")
 GOLD = annotated(
     ["Ann lost her hat .", "She found it ."], [[(0, 0), (2, 2), (5, 5)], [(2, 3), (7, 7)]]
 )
@@ -40,7 +42,7 @@ def test_fine_tuning_teaches_the_answer_for_both_decodings(style, tmp_path):
 
 
 def test_the_loss_is_on_the_answer_alone():
-    model, _ = local.load_base(str(TINY_LM), {"device": "cpu"})
+    model, _ = local.load_base(SETTINGS)
     expected = model(
         input_ids=torch.tensor([[5, 6, 7, 8, 9]]), labels=torch.tensor([[-100] * 3 + [8, 9]])
     )
@@ -52,8 +54,8 @@ def test_drafting_ahead_gives_the_token_by_token_answer_in_fewer_passes(
     style, dev_set, monkeypatch
 ):
     generator, settings = (
-        local.LocalGenerator(str(TINY_LM), {}, {}),
-        Settings.of({"tags": style, "sentences": 2}),
+        local.LocalGenerator(SETTINGS, {}),
+        prompting({"tags": style, "sentences": 2}),
     )
     turn, passes = next(Session(dev_set[0].document, settings).turns()), []
     generator._model.get_decoder().register_forward_hook(lambda *_: passes.append(1))
@@ -65,7 +67,7 @@ def test_drafting_ahead_gives_the_token_by_token_answer_in_fewer_passes(
 
 
 def test_users_text_never_becomes_a_special_token():
-    _, chat = local.load_base(str(TINY_LM), {})
+    _, chat = local.load_base(SETTINGS)
     assert chat.prompt([{"role": "user", "content": "a <end> b"}]).count(chat.end) == 1
 
 

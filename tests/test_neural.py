@@ -24,16 +24,15 @@ from hypothesis import strategies as st
 import plugcoref
 from plugcoref.corpus.editing import without_empty_nodes, without_syntax
 from plugcoref.corpus.spans import nested
+from plugcoref.pipeline.dev import Dev, DevResult
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from plugcoref.neural.crf import Crf  # noqa: E402
-from plugcoref.neural.encoder import Encoder, windows  # noqa: E402
-from plugcoref.neural.loop import Loop  # noqa: E402
-from plugcoref.neural.tags import inventory, to_spans, to_tags  # noqa: E402
-
-pytestmark = pytest.mark.usefixtures("narrow")
+from plugcoref.backends.neural.crf import Crf  # noqa: E402
+from plugcoref.backends.neural.encoder import Encoder, windows  # noqa: E402
+from plugcoref.backends.neural.loop import Loop  # noqa: E402
+from plugcoref.backends.neural.tags import inventory, to_spans, to_tags  # noqa: E402
 
 
 def train(approach="ranking", documents=TRAIN, **options):
@@ -42,6 +41,7 @@ def train(approach="ranking", documents=TRAIN, **options):
         "n_iter": 6,
         "learning_rate": 0.01,
         "backend": "neural",
+        "width": 32,
     } | options
     return plugcoref.train(approach, documents, **options)
 
@@ -182,7 +182,18 @@ def test_one_model_follows_the_scheme_that_is_asked_for(cli):
     }
     for name, corpus in corpora.items():
         plugcoref.write(f"{name}.jsonl", corpus)
-    flags = "-backend", "neural", "-encoder", ENCODER, "-n_iter", 15, "-learning_rate", 0.01
+    flags = (
+        "-backend",
+        "neural",
+        "-encoder",
+        ENCODER,
+        "-n_iter",
+        15,
+        "-learning_rate",
+        0.01,
+        "-width",
+        32,
+    )
     cli("train", *flags, "-in", "things=things.jsonl", "others=others.jsonl")
     for name, corpus in corpora.items():
         assert f1(plugcoref.load("model.npz"), corpus, scheme=name) == 100
@@ -194,7 +205,7 @@ def test_one_model_follows_the_scheme_that_is_asked_for(cli):
 def test_fine_tuning_changes_and_stores_the_encoder(depth, train_set, tmp_path):
     model = train(documents=train_set[:3], finetune=depth, n_iter=2)
     model.save(tmp_path / "model")
-    tuned = plugcoref.load(tmp_path / "model")._finder.network.encoder.model.state_dict()
+    tuned = plugcoref.load(tmp_path / "model")._resolver.scorer.network.encoder.model.state_dict()
     changed = {
         n
         for n, w in Encoder(str(ENCODER)).model.state_dict().items()
@@ -228,7 +239,7 @@ def test_a_stopped_training_resumes_to_the_same_model(train_set, tmp_path, monke
 
 def test_training_stops_early_and_keeps_the_best_epoch(train_set, monkeypatch):
     scores = iter([5, 9, 7, 8, *[0] * 20])
-    monkeypatch.setattr("plugcoref.training.dev.Dev.evaluate", lambda *_: (next(scores), ""))
+    monkeypatch.setattr(Dev, "evaluate", lambda _, own: DevResult(next(scores), "", own))
     config = train(documents=train_set[:2], dev=DEV, patience=2, n_iter=9).config
     assert (config["best_epoch"], config["last_epoch"]) == (2, 4)
 
@@ -241,10 +252,9 @@ def test_mixed_precision_trains(train_set):
 def test_two_processes_train_one_model(tmp_path, dev_set):
     """Started as accelerate launch and torchrun start them. Each saves its own copy."""
     script = f"""
-import os, plugcoref, plugcoref.training.neural, torch
-plugcoref.training.neural.WIDTH = 32
+import os, plugcoref, torch
 model = plugcoref.train(backend="neural", encoder={str(ENCODER)!r}, dev={str(DEV)!r}, n_iter=12,
-                        learning_rate=0.01, device="cpu")
+                        learning_rate=0.01, device="cpu", width=32)
 model.save(os.environ["RANK"])
 print(torch.distributed.get_world_size())
 """

@@ -7,13 +7,13 @@ import pytest
 from helpers import f1, predictions, shared
 
 import plugcoref
-from plugcoref.features import default_templates
+from plugcoref.backends.perceptron.trainer import Trainer
 from plugcoref.features.templates import OUTCOMES
-from plugcoref.models.base import Task
-from plugcoref.models.graphs import SyntaxFinder, graph_of
-from plugcoref.perceptron.trainer import Trainer
-from plugcoref.structures.approach import assemble
-from plugcoref.structures.examples import gold_entities, make_example
+from plugcoref.pipeline.finding import SYNTAX
+from plugcoref.pipeline.graph_training import GraphTraining
+from plugcoref.pipeline.training import plan_training
+from plugcoref.progress import Progress
+from plugcoref.search.approach import linking_labels
 
 WORD = 0xFFFFFFFF
 
@@ -94,7 +94,7 @@ def plain_perceptron(approach, examples, templates, schedule, cost_scaling, drop
             ]
             for own in cached[at][start:end]
         ]
-        links = np.array(approach._links)
+        links = np.array(linking_labels(approach))
         scores = np.outer([sum(weights[place] for place in own) for own in active], links)
         scores += example.costs[start:end] * cost_scaling
         arcs = example.arcs[start:end]
@@ -116,13 +116,15 @@ def plain_perceptron(approach, examples, templates, schedule, cost_scaling, drop
     return mean
 
 
-def trainer_of(approach, corpus, dropout=0.0):
-    trainer = Trainer(approach, default_templates(), cost_scaling=8, dropout=dropout, seed=1)
-    for gold in corpus:
-        graph = graph_of([SyntaxFinder().find(Task(gold.document, None))], approach)
-        entities = gold_entities(gold.document, graph._mentions, gold, Counter())
-        trainer.add(make_example(approach, graph, entities, Counter()))
-    return trainer
+def trainer_of(name, corpus, dropout):
+    """A trainer with its examples, and its templates."""
+    options = {"cost_scaling": 8, "dropout": dropout, "random_seed": 1}
+    training = plan_training({"approach": name}, "perceptron", options, corpus, {}, Progress())
+    graphs = GraphTraining(training)
+    trainer = Trainer(graphs.approach, training.settings)
+    for features, example in graphs.examples(graphs.found_groups(SYNTAX)):
+        trainer.add(features, example)
+    return trainer, graphs.features.program.templates
 
 
 @pytest.mark.parametrize(
@@ -130,13 +132,11 @@ def trainer_of(approach, corpus, dropout=0.0):
     [("ranking", 0), ("ranking", 0.35), ("closest", 0), ("tree", 0.2), ("pair", 0)],
 )
 def test_the_kernel_learns_the_weights_of_plain_python(name, dropout, train_set):
-    approach = assemble({"approach": name})
-    trainer = trainer_of(approach, train_set[:2], dropout)
+    trainer, templates = trainer_of(name, train_set[:2], dropout)
     schedule = [*trainer.schedule(), *trainer.schedule()]
     assert sum(trainer.learn(*run) for run in schedule) > 1
-    templates = trainer.scorer.program.templates
-    expected = plain_perceptron(approach, trainer.examples, templates, schedule, 8, dropout)
-    np.testing.assert_allclose(trainer.averaged().weights.array, expected, atol=1e-4)
+    expected = plain_perceptron(trainer.approach, trainer.examples, templates, schedule, 8, dropout)
+    np.testing.assert_allclose(trainer.averaged().array, expected, atol=1e-4)
 
 
 def test_a_python_decoder_learns_what_the_built_in_one_does():
@@ -146,7 +146,9 @@ def test_a_python_decoder_learns_what_the_built_in_one_does():
         ],
         decode=lambda arcs, scores: [scores.argmax()],
     )
-    ours, theirs = (plugcoref.train(own)._scorer.weights.array for own in ("ranking", plugin))
+    ours, theirs = (
+        plugcoref.train(own)._resolver.scorer.weights.array for own in ("ranking", plugin)
+    )
     assert ours.any()
     assert np.array_equal(ours, theirs)
 
@@ -155,7 +157,7 @@ def test_one_seed_gives_one_file_and_another_seed_another(cli, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         cli("train", "-out", name, "-random_seed", seed)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    a, c = (plugcoref.load(name)._scorer.weights.array for name in "ac")
+    a, c = (plugcoref.load(name)._resolver.scorer.weights.array for name in "ac")
     assert not np.array_equal(a, c)
 
 

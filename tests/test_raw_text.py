@@ -113,7 +113,7 @@ def test_token_lists_speakers_and_preset_mentions(bundled):
     )
     preset = bundled.predict(STORY, mentions=[(0, 11), (31, 34)])
     assert spelt(STORY, preset.char_clusters) == [["Maria Lopez", "She"]]
-    assert preset.annotation.gold_inputs == ("mentions",)
+    assert (preset.annotation.supplied_inputs, preset.annotation.gold_inputs) == (("mentions",), ())
 
 
 def marked(text):

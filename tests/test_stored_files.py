@@ -20,7 +20,7 @@ def behaviour(path):
     model = plugcoref.load(path, encoder=encoder)
     [(_, annotation)] = model.predict_all([document], k_best=path.stem != "llm", singletons=True)
     if path.stem == "llm":  # random weights have near ties, which rounding would decide
-        return [float(weight.sum()) for weight in model._generator._model.parameters()]
+        return [float(weight.sum()) for weight in model._resolver._generator._model.parameters()]
     spans = [node for e in annotation.entities for m in e.mentions for node in (m.first, m.last)]
     return spans + [link.score for link in annotation.candidates]
 

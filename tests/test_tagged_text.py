@@ -3,16 +3,16 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from helpers import DEV, annotated, chains, pro_drop, shared
+from helpers import DEV, annotated, chains, pro_drop, prompting, shared
 from hypothesis import given
 from hypothesis import strategies as st
 
 import plugcoref
+from plugcoref.backends.llm.grammar import END, Grammar
+from plugcoref.backends.llm.prompts import Session, gold_turns
 from plugcoref.corpus.spans import nested
 from plugcoref.formats.tagged import STYLES, Span, Tagged, parse, render
 from plugcoref.formats.tagged_documents import annotate, words_of
-from plugcoref.llm.grammar import END, Grammar
-from plugcoref.llm.prompts import Session, Settings, gold_turns
 
 pytestmark = pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
 styles = st.sampled_from(STYLES)
@@ -85,7 +85,7 @@ def test_zeros_are_added_to_a_skeleton_that_lacks_them(cli):
 
 def test_drifted_output_is_aligned_and_its_repairs_are_counted():
     document = annotated(["Ann lost her red hat and it fell"], []).document
-    session, repairs = Session(document, Settings.of({})), Counter()
+    session, repairs = Session(document, prompting({})), Counter()
     answer = "Sure: <e1>Anne</e1> Ann lost <e2><e1>her</e1> hat</e2> and <e2>it fell</e9> <e"
     session.accept(next(session.turns()), answer, repairs)
     assert chains(annotate(document, session.marks)) == {
@@ -137,7 +137,7 @@ NOISE = [
 )
 def test_whatever_a_model_says_the_result_is_valid(tmp_path, answers, style):
     document = annotated(["a b c a", "b c", "a b"], []).document
-    session = Session(document, Settings.of({"tags": style, "sentences": 2}))
+    session = Session(document, prompting({"tags": style, "sentences": 2}))
     for turn, answer in zip(session.turns(), answers, strict=True):
         session.accept(turn, answer, Counter())
     result = annotate(document, session.marks)
@@ -149,7 +149,7 @@ def test_whatever_a_model_says_the_result_is_valid(tmp_path, answers, style):
 
 @given(st.data(), styles, st.sampled_from(["full", "heads"]))
 def test_the_grammar_allows_only_the_text_with_well_formed_tags(data, style, spans):
-    settings = Settings.of({"tags": style, "spans": spans, "zeros": True})
+    settings = prompting({"tags": style, "spans": spans, "zeros": True})
     session, repairs = Session(annotated(["a <b|c ## d", "e f"], []).document, settings), Counter()
     grammar = Grammar(turn := next(session.turns()), settings)
     state, text = grammar.start, ""
@@ -167,7 +167,7 @@ def test_the_grammar_allows_every_gold_answer_in_its_own_pieces(style, dev_set, 
     from plugcoref.formats.tagged import pieces
 
     (tmp_path / "zeros.conllu").write_text(pro_drop(1))
-    settings = Settings.of({"tags": style, "zeros": True})
+    settings = prompting({"tags": style, "zeros": True})
     for gold in [*dev_set, *plugcoref.read(tmp_path / "zeros.conllu")]:
         for turn, answer in gold_turns(gold, Session(gold.document, settings), Counter()):
             grammar, wanted = Grammar(turn, settings), (*pieces(answer, style), END)

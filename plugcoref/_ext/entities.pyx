@@ -201,7 +201,7 @@ cdef class Search:
         cdef int64_t version = 0 if self.kernel is None else self.kernel.weights.version
         if start < end and self.scored_at[mention] != version:
             if self.kernel is not None:
-                self.kernel.score_arcs(&self.anaphors[start], &self.antecedents[start], end - start, &self.arc_scores[start])
+                self.kernel.score_arcs(&self.anaphors[start], &self.antecedents[start], end - start, start, &self.arc_scores[start])
             self.scored_at[mention] = version
             self.rank(mention, start, end)
         for arc in range(start, end):
@@ -230,7 +230,7 @@ cdef class Search:
             if arc != others[at]:
                 self.gradient_view[arc] -= delta
                 if self.kernel is not None:
-                    self.kernel.update_arc(self.anaphors[arc], self.antecedents[arc], 0, delta)
+                    self.kernel.update_arc(self.anaphors[arc], self.antecedents[arc], arc, 0, delta)
             if at < n - 1:
                 self.play(arcs + at, 1)
         self.rewind(arcs, n - 1)

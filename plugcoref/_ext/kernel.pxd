@@ -34,13 +34,18 @@ cdef class Kernel:
     cdef int64_t[:, ::1] antecedent_versions
     cdef uint8_t[:, ::1] outcomes
     cdef uint8_t[::1] compared
-    cdef uint32_t* record
+    cdef const uint32_t[:, ::1] listed_places
+    cdef const float[:, ::1] listed_values
+    cdef const uint32_t[::1] listed_seeds
+    cdef Py_ssize_t n_listed
+    cdef int32_t* record
     cdef float delta
 
     cdef uint32_t part(self, int template, int side, int mention) noexcept nogil
     cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil
     cdef void visit(self, int kinds, int action, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil
+    cdef float visit_listed(self, Py_ssize_t row, int label, float delta) noexcept nogil
     cdef void score_batch(self, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil
-    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, double* scores) noexcept nogil
-    cdef void update_arc(self, int anaphor, int antecedent, int label, float delta) noexcept nogil
-    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents) except -1
+    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, Py_ssize_t row, double* scores) noexcept nogil
+    cdef void update_arc(self, int anaphor, int antecedent, Py_ssize_t row, int label, float delta) noexcept nogil
+    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents, Py_ssize_t row=*) except -1

@@ -7,6 +7,7 @@ import numpy.typing as npt
 _Ints = npt.NDArray[np.int32]
 DISTANCE_LIMITS: tuple[int, ...]
 VECTOR_LENGTH: int
+LABEL_OFFSET: int
 
 class Weights:
     array: npt.NDArray[np.float32]
@@ -21,9 +22,16 @@ class Kernel:
     n_mentions: int
     n_labels: int
     def __init__(
-        self, program: Any, encoded: Any, weights: Weights, scored_labels: Sequence[bool]
+        self,
+        program: Any,
+        encoded: Any,
+        weights: Weights,
+        scored_labels: Sequence[bool],
+        listed: Any = None,
     ) -> None: ...
-    def score(self, anaphors: _Ints, antecedents: _Ints) -> npt.NDArray[np.float64]: ...
-    def update(self, anaphor: int, antecedent: int, label: int, delta: float) -> None: ...
-    def places(self, anaphor: int, antecedent: int, label: int = 0) -> _Ints: ...
+    def score(
+        self, anaphors: _Ints, antecedents: _Ints, row: int = 0
+    ) -> npt.NDArray[np.float64]: ...
+    def update(self, anaphor: int, antecedent: int, row: int, label: int, delta: float) -> None: ...
+    def places_of(self, anaphors: _Ints, antecedents: _Ints) -> _Ints: ...
     def outcomes_of(self, anaphors: _Ints, antecedents: _Ints) -> npt.NDArray[np.uint8]: ...

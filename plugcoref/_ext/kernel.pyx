@@ -4,6 +4,9 @@ A feature's place among the weights is the sum of a hash of the anaphor's values
 antecedent's, and a small number made of pair comparisons, so the last keeps to a cache line or
 two. The loops run over one anaphor's antecedents for one template at a time. `features/program.py`
 builds the tables that are read here.
+
+Features of a plugin's pair features and numbers cannot be formed that way. They are listed: a row
+of places and values for each arc, which callers name by its position among the graph's arcs.
 """
 
 import numpy as np
@@ -42,6 +45,7 @@ cdef enum:
 VECTOR_LENGTH = UNIT
 
 cdef uint32_t LABEL_STRIDE = 0x9E3779B1U
+LABEL_OFFSET = LABEL_STRIDE
 cdef uint8_t[257] BUCKETS
 cdef uint8_t[BATCH] ZEROS
 
@@ -106,10 +110,13 @@ cdef inline Py_ssize_t batch_end(const int32_t* anaphors, Py_ssize_t start, Py_s
 cdef class Kernel:
     """One program's features over one graph. Not to be shared between threads."""
 
-    def __init__(self, program, encoded, Weights weights not None, scored_labels):
+    def __init__(self, program, encoded, Weights weights not None, scored_labels, listed=None):
         self.weights = weights
         self.scored_labels = np.asarray(scored_labels, dtype=np.uint8)
         self.n_labels = len(scored_labels)
+        if listed is not None:
+            self.listed_places, self.listed_values, self.listed_seeds = listed
+            self.n_listed = len(self.listed_seeds)
         self.comparisons = program.comparison_table
         self.groups = program.group_table
         self.templates = program.template_table
@@ -258,10 +265,26 @@ cdef class Kernel:
                 elif action == UPDATE:
                     self.weights.add(places[0] & mask, self.delta)
                 else:
-                    self.record[template] = places[0] & mask
+                    for j in range(m):
+                        self.record[slots[j] * self.templates.shape[0] + template] = places[j] & 0x7FFFFFFF
             if action == SUM:
                 for j in range(m):
                     scores[slots[j]] += sums[j]
+
+    cdef float visit_listed(self, Py_ssize_t row, int label, float delta) noexcept nogil:
+        """The weight of an arc's listed features, after adding `delta` times its value to each."""
+        cdef uint32_t place, dropout = self.weights.dropout
+        cdef float total = 0, value
+        cdef Py_ssize_t at
+        for at in range(self.n_listed):
+            value = self.listed_values[row, at]
+            if value == 0 or (dropout and mix(self.listed_seeds[at] + <uint32_t>self.weights.step) < dropout):
+                continue
+            place = (self.listed_places[row, at] + label * LABEL_STRIDE) & self.weights.mask
+            if delta:
+                self.weights.add(place, delta * value)
+            total += value * self.weights.values[place]
+        return total
 
     cdef void score_batch(self, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil:
         cdef int32_t[BATCH] stale
@@ -288,8 +311,8 @@ cdef class Kernel:
                 scores[j] = 0
                 self.visit(NEW, SUM, anaphor, &dummy, 1, label, scores + j)
 
-    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, double* scores) noexcept nogil:
-        """Fill `scores`, which has a row of labels for each arc."""
+    cdef void score_arcs(self, const int32_t* anaphors, const int32_t* antecedents, Py_ssize_t n, Py_ssize_t row, double* scores) noexcept nogil:
+        """Fill `scores`, which has a row of labels for each arc. `row` is the first arc's."""
         cdef float[BATCH] batch
         cdef Py_ssize_t start = 0, end, j
         cdef int label
@@ -298,51 +321,66 @@ cdef class Kernel:
             for label in range(self.n_labels):
                 if self.scored_labels[label]:
                     self.score_batch(anaphors[start], antecedents + start, end - start, label, batch)
+                    for j in range(start, end if self.n_listed else start):
+                        batch[j - start] += self.visit_listed(row + j, label, 0)
                 for j in range(start, end):
                     scores[j * self.n_labels + label] = batch[j - start] if self.scored_labels[label] else 0
             start = end
 
-    cdef void update_arc(self, int anaphor, int antecedent, int label, float delta) noexcept nogil:
+    cdef void update_arc(self, int anaphor, int antecedent, Py_ssize_t row, int label, float delta) noexcept nogil:
         cdef int32_t only = antecedent
         if self.scored_labels[label]:
             self.delta = delta
             self.visit(ANAPHOR | ANTECEDENT | PAIR if antecedent else NEW, UPDATE, anaphor, &only, 1, label, NULL)
+            self.visit_listed(row, label, delta)
             self.weights.version += 1
 
-    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents) except -1:
+    cdef int check(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents, Py_ssize_t row=0) except -1:
         cdef Py_ssize_t at
         if anaphors.shape[0] != antecedents.shape[0]:
             raise ValueError("anaphors and antecedents differ in number")
+        if self.n_listed and not 0 <= row <= self.listed_places.shape[0] - anaphors.shape[0]:
+            raise ValueError("no features are listed for these arcs")
         for at in range(anaphors.shape[0]):
             if not (0 < anaphors[at] < self.n_mentions and 0 <= antecedents[at] < self.n_mentions):
                 raise ValueError("an arc is not between mentions of this graph")
         return 0
 
-    def score(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents):
-        self.check(anaphors, antecedents)
+    def score(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents, Py_ssize_t row=0):
+        self.check(anaphors, antecedents, row)
         result = np.empty((anaphors.shape[0], self.n_labels), dtype=np.float64)
         cdef double[:, ::1] scores = result
         if anaphors.shape[0]:
             with nogil:
-                self.score_arcs(&anaphors[0], &antecedents[0], anaphors.shape[0], &scores[0, 0])
+                self.score_arcs(&anaphors[0], &antecedents[0], anaphors.shape[0], row, &scores[0, 0])
         return result
 
-    def update(self, int anaphor, int antecedent, int label, float delta):
+    def update(self, int anaphor, int antecedent, Py_ssize_t row, int label, float delta):
         if self.weights.totals == NULL or not 0 <= label < self.n_labels:
             raise ValueError("these weights are not in training, or have no such label")
         if not (0 < anaphor < self.n_mentions and 0 <= antecedent < self.n_mentions):
             raise ValueError("the arc is not between mentions of this graph")
-        self.update_arc(anaphor, antecedent, label, delta)
+        if self.n_listed and not 0 <= row < self.listed_places.shape[0]:
+            raise ValueError("no features are listed for this arc")
+        self.update_arc(anaphor, antecedent, row, label, delta)
 
-    def places(self, int anaphor, int antecedent, int label=0):
-        """Each template's place among the weights for this arc, or -1 where it does not apply."""
-        self.check(np.array([anaphor], dtype=np.int32), np.array([antecedent], dtype=np.int32))
-        result = np.full(self.templates.shape[0] + 1, -1, dtype=np.int32)
-        cdef int32_t[::1] out = result
-        cdef int32_t only = antecedent
-        self.record = <uint32_t*>&out[0]
-        self.visit(ANAPHOR | ANTECEDENT | PAIR if antecedent else NEW, RECORD, anaphor, &only, 1, label, NULL)
-        return result[:self.templates.shape[0]]
+    def places_of(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents):
+        """Each template's place in 31 bits, one row an arc, and -1 where it does not apply."""
+        self.check(anaphors, antecedents)
+        result = np.full((anaphors.shape[0], self.templates.shape[0]), -1, dtype=np.int32)
+        cdef int32_t[:, ::1] out = result
+        cdef Py_ssize_t start = 0, end, at
+        with nogil:
+            while start < anaphors.shape[0] and self.templates.shape[0]:
+                end = batch_end(&anaphors[0], start, anaphors.shape[0])
+                self.record = &out[start, 0]
+                self.visit(ANAPHOR | ANTECEDENT | PAIR, RECORD, anaphors[start], &antecedents[start], end - start, 0, NULL)
+                for at in range(start, end):
+                    if antecedents[at] == 0:
+                        self.record = &out[at, 0]
+                        self.visit(NEW, RECORD, anaphors[at], &antecedents[at], 1, 0, NULL)
+                start = end
+        return result
 
     def outcomes_of(self, const int32_t[::1] anaphors, const int32_t[::1] antecedents):
         """The outcome of every comparison, one row an arc."""

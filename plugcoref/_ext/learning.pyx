@@ -60,7 +60,7 @@ cdef class Lesson:
         cdef Py_ssize_t base = first * labels, start, end, choice, at, predicted, gold, mistakes = 0
         cdef double* scores = &self.scores[0]
         cdef bint inconsistent = False
-        self.kernel.score_arcs(&self.anaphors[first], &self.antecedents[first], size, scores)
+        self.kernel.score_arcs(&self.anaphors[first], &self.antecedents[first], size, first, scores)
         for at in range(size * labels):
             scores[at] += self.costs[base + at] * self.cost_scaling
         for choice in range(self.first_choice[substructure], self.first_choice[substructure + 1]):
@@ -73,8 +73,8 @@ cdef class Lesson:
                 mistakes += 1
         for at in range(mistakes if inconsistent else 0):
             gold, predicted = self.wrong[at, 0], self.wrong[at, 1]
-            self.kernel.update_arc(self.anaphors[gold // labels], self.antecedents[gold // labels], gold % labels, 1)
-            self.kernel.update_arc(self.anaphors[predicted // labels], self.antecedents[predicted // labels], predicted % labels, -1)
+            self.kernel.update_arc(self.anaphors[gold // labels], self.antecedents[gold // labels], gold // labels, gold % labels, 1)
+            self.kernel.update_arc(self.anaphors[predicted // labels], self.antecedents[predicted // labels], predicted // labels, predicted % labels, -1)
         self.kernel.weights.step += 1
         return inconsistent
 

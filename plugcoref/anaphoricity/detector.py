@@ -9,27 +9,29 @@ from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
-import numpy.typing as npt
 
 from .._version import __version__
 from ..corpus import Document, Mention
-from ..corpus.annotation import distinct_mentions
 from ..errors import PlugcorefError
 from ..extras import require
 from ..files import StrPath
 from ..formats import Documents, read_documents
-from ..models.archive import Arrays, damaged, read_archive, write_archive
+from ..graph import MentionGraph
+from ..graph.arcs import Floats
+from ..graph.graph import table_of
+from ..pipeline.archive import Arrays, read_archive, write_archive
+from ..pipeline.stored import Stored, about_file, conventions_config
 from ..progress import Progress
-from ..structures.graph import MentionGraph
+from ..syntax import Syntax
+from ..syntax.conventions import DEFAULT_CONVENTIONS
 from .evaluation import evaluate
-from .targets import TARGETS, Labelled, detected, labelled
+from .targets import TARGETS, Labelled, graph_of, labelled
 
 DETECTORS = ("svm", "lstm", "joint")
-Floats = npt.NDArray[np.float64]
 
 
 class Classifier(Protocol):
-    """Each detector's module has `fit(config, train, dev, progress)` and `restore(config, arrays)`.
+    """Each detector's module has `fit(config, train, dev, progress)` and `restore(stored)`.
 
     `fit` adds to `config` what `restore` needs.
     """
@@ -40,11 +42,20 @@ class Classifier(Protocol):
 
 
 class Detector:
-    """From `train` or `load`."""
+    """From `train` or `load`.
+
+    >>> import plugcoref
+    >>> from plugcoref.data import sample_path
+    >>> document, _ = next(plugcoref.read(sample_path("dev")))
+    >>> mention, probability = train("svm", sample_path("train")).predict(document)[0]
+    >>> probability < 0.5  # nothing comes before the first mention
+    True
+    """
 
     def __init__(self, config: Mapping[str, Any], classifier: Classifier) -> None:
         self._config = dict(config)
         self._classifier = classifier
+        self._conventions = Stored(config, {}).conventions()
 
     @property
     def config(self) -> dict[str, Any]:
@@ -54,11 +65,8 @@ class Detector:
         self, document: Document, *, mentions: Iterable[Mention] | None = None
     ) -> list[tuple[Mention, float]]:
         """Each mention, by default from the syntax, with its probability of being anaphoric."""
-        if mentions is None:
-            graph = detected(document)
-        else:
-            graph = MentionGraph.of(document, distinct_mentions(document, mentions))
-        return list(zip(graph._mentions, self._probabilities(graph).tolist(), strict=True))
+        graph = graph_of(Syntax(document, self._conventions), mentions)
+        return list(zip(table_of(graph).mentions, self._probabilities(graph).tolist(), strict=True))
 
     def evaluate(self, documents: Documents) -> dict[str, Any]:
         """What `plugcoref-anaphoricity evaluate -json` prints."""
@@ -83,7 +91,8 @@ def _module(detector: str) -> Any:
 
 
 def _examples(documents: Documents, config: Mapping[str, Any]) -> list[Labelled]:
-    return [labelled(g, config["target"], config["mentions"]) for g in read_documents(documents)]
+    settings = config["target"], config["mentions"], Stored(config, {}).conventions()
+    return [labelled(gold, *settings) for gold in read_documents(documents)]
 
 
 def train(
@@ -111,7 +120,7 @@ def train(
     if (n_iter is not None and n_iter < 1) or not 0 <= random_seed < 2**32:
         raise PlugcorefError("n_iter must be 1 or more, and random_seed from 0 to 2**32 - 1")
     config = {"plugcoref_version": __version__, "backend": "anaphoricity", "detector": detector}
-    config |= {"target": target, "mentions": mentions}
+    config |= {"target": target, "mentions": mentions} | conventions_config(DEFAULT_CONVENTIONS)
     settings = {"surface": surface, "encoder": encoder, "n_iter": n_iter}
     settings |= {"vectors": vectors and os.fspath(vectors), "random_seed": random_seed}  # type: ignore[dict-item]
     files = {"vocabulary": [os.fspath(path) for path in vocabulary]}
@@ -131,15 +140,14 @@ def fit(
     return Detector(config, classifier)
 
 
-def restore(config: Mapping[str, Any], arrays: Arrays) -> Detector:
-    return Detector(config, _module(config["detector"]).restore(config, arrays))
+def restore(stored: Stored) -> Detector:
+    stored.expect(target=str, mentions=str)
+    return Detector(stored.config, _module(stored.value("detector", str)).restore(stored))
 
 
 def load(path: StrPath) -> Detector:
-    config, arrays = read_archive(path)
-    if config.get("backend") != "anaphoricity":
-        raise PlugcorefError("this is a resolver, and no anaphoricity detector", str(path))
-    try:
-        return restore(config, arrays)
-    except (KeyError, ValueError, TypeError, IndexError, AttributeError):
-        raise damaged(path) from None
+    stored = Stored(*read_archive(path))
+    with about_file(path):
+        if stored.value("backend", str) != "anaphoricity":
+            raise PlugcorefError("this is a resolver, and no anaphoricity detector")
+        return restore(stored)

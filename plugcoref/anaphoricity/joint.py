@@ -1,30 +1,37 @@
-"""The neural ranker whose dummy arcs `neural/anaphoricity.py` scores, read as a detector."""
+"""The neural ranker with an anaphoricity module for its dummy arcs, read as a detector."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ..models.archive import Arrays
-from ..models.base import Task
-from ..models.graph_model import GraphModel
-from ..models.loading import restore_model
+from ..backends.neural.restoring import restore_resolver
+from ..backends.neural.training import fit_resolver
+from ..graph import MentionGraph
+from ..graph.graph import table_of
+from ..pipeline.archive import Arrays
+from ..pipeline.loading import plan_loading
+from ..pipeline.resolver import GraphResolver
+from ..pipeline.stages import Request, Task
+from ..pipeline.stored import Stored
+from ..pipeline.training import plan_training, run_training
 from ..progress import Progress
-from ..structures.graph import MentionGraph
-from ..training.api import make_job, run_job
 from .targets import Labelled
 
 
 class Joint:
-    def __init__(self, ranker: GraphModel, target: str) -> None:
-        self._ranker, self._target = ranker, target
+    def __init__(self, ranker: GraphResolver, request: Request, target: str) -> None:
+        self._ranker, self._request, self._target = ranker, request, target
 
     def probabilities(self, graph: MentionGraph) -> npt.NDArray[np.float64]:
-        found = self._ranker._finder.find(Task(graph.document, list(graph._mentions)), None)
-        arcs, scores = self._ranker._scored([found])
+        task = Task(graph.document, list(table_of(graph).mentions))
+        instance, scores = self._ranker.score([self._ranker.find(task, self._request)])
+        arcs = instance.arcs
         tops = np.maximum.reduceat(scores[:, 0], arcs.offsets[:-1])
         shares = np.exp(scores[:, 0] - tops[arcs.anaphors - 1])
         shares /= np.bincount(arcs.anaphors, shares)[arcs.anaphors]
@@ -36,7 +43,7 @@ class Joint:
         return 1 - alone  # type: ignore[no-any-return]
 
     def arrays(self) -> Arrays:
-        return self._ranker._arrays()
+        return self._ranker.arrays()
 
 
 def fit(
@@ -45,15 +52,14 @@ def fit(
     options = {name: config[name] for name in ("encoder", "mentions", "random_seed")}
     options |= {"n_iter": config["n_iter"] or 5, "cost_scaling": 0.0}
     documents, key = ([example.gold for example in part] for part in (train, dev))
-    job = make_job({"approach": "ranking"}, documents, key, "neural", options, progress.shown)
-    job.config["joint_anaphoricity"] = True
-    ranker = run_job(job)
-    config["ranker"] = ranker.config
-    return restore(config, ranker._arrays())
+    training = plan_training({"approach": "ranking"}, "neural", options, documents, key, progress)
+    ranker, _, config["ranker"] = run_training(
+        training, partial(fit_resolver, joint_anaphoricity=True)
+    )
+    return restore(Stored(config, ranker.arrays()))
 
 
-def restore(config: Mapping[str, Any], arrays: Arrays) -> Joint:
-    ranker = restore_model(config["ranker"], arrays, {}, {})
-    if not isinstance(ranker, GraphModel):
-        raise ValueError("ranker")
-    return Joint(ranker, config["target"])
+def restore(stored: Stored) -> Joint:
+    loading = plan_loading(Stored(stored.value("ranker", dict), stored.arrays), "neural", {}, {})
+    ranker = replace(restore_resolver(loading), layers=())  # it runs with no syntax too
+    return Joint(ranker, Request(settings=loading.settings), stored.value("target", str))

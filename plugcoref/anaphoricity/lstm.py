@@ -10,13 +10,15 @@ import numpy.typing as npt
 import torch
 from torch import Tensor, nn
 
+from ..backends.neural.layers import Dropout, load_arrays, to_arrays
+from ..backends.neural.loop import Learner, Loop, make_accelerator, seeded
+from ..backends.neural.settings import DEFAULT_ENCODER
 from ..formats import read
-from ..models.archive import Arrays
-from ..neural.encoder import DEFAULT_ENCODER
-from ..neural.layers import Dropout, load_arrays, to_arrays
-from ..neural.loop import Learner, Loop, make_accelerator, seeded
+from ..graph import MentionGraph
+from ..graph.graph import table_of
+from ..pipeline.archive import Arrays
+from ..pipeline.stored import Stored
 from ..progress import Progress
-from ..structures.graph import MentionGraph
 from ..syntax import Syntax
 from . import vectors as pretrained
 from .evaluation import f1_of
@@ -47,9 +49,9 @@ class Lstm(Learner):
     def inputs(self, graph: MentionGraph) -> tuple[Tensor, Tensor]:
         """10 words, a placeholder, 10 words, a separator, the mention, a separator, its head."""
         margin = [_PADDING] * _CONTEXT
-        numbers = (self._numbers.get(word, _UNKNOWN) for word in graph._table.syntax.lower)
+        numbers = (self._numbers.get(word, _UNKNOWN) for word in table_of(graph).syntax.lower)
         text, rows = [*margin, *numbers, *margin], []
-        for mention, head in zip(graph._mentions, graph.column("node"), strict=True):
+        for mention, head in zip(table_of(graph).mentions, graph.column("node"), strict=True):
             before, after = mention.first, mention.last + 1 + _CONTEXT
             own = [text[node + _CONTEXT] for node in mention.nodes[:_WORDS]]
             row = [*text[before : before + _CONTEXT], _PLACEHOLDER, *text[after : after + _CONTEXT]]
@@ -58,6 +60,7 @@ class Lstm(Learner):
         return torch.tensor(rows), torch.tensor(surface_features(graph)).float()
 
     def logits(self, words: Tensor, surface: Tensor) -> Tensor:
+        """From (mentions, places) and (mentions, surface features) to (mentions,)."""
         distinct, places = words.to(self.table.device).unique(return_inverse=True)
         vectors = self.project(self.table[distinct]) + self.symbols(distinct.clamp_max(_SYMBOLS))
         states = self.lstm(self.dropout(nn.functional.embedding(places, vectors)))[0]
@@ -113,7 +116,7 @@ def fit(
     labels = torch.tensor(np.concatenate([example.labels for example in train]))
     model.training_data = torch.cat(words), torch.cat(surface), labels
     model.dev = [example for example in dev if len(example.labels)]
-    accelerator = make_accelerator({})
+    accelerator = make_accelerator()
     Loop(
         learner=model.to(accelerator.device),
         accelerator=accelerator,
@@ -122,10 +125,11 @@ def fit(
         seed=config["random_seed"],
         progress=progress,
     ).run()
-    return restore(config, model.arrays())
+    return restore(Stored(config, model.arrays()))
 
 
-def restore(config: Mapping[str, Any], arrays: Arrays) -> Lstm:
-    model = Lstm(config)
-    load_arrays(model.state_dict(), arrays)
+def restore(stored: Stored) -> Lstm:
+    stored.expect(words=list[str], surface=bool, width=int)
+    model = Lstm(stored.config)
+    load_arrays(model.state_dict(), stored.arrays)
     return model.eval()

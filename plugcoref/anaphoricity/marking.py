@@ -4,66 +4,76 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..corpus import Annotated
 from ..errors import PlugcorefError
 from ..files import cache_folder
-from ..models.archive import Arrays
+from ..graph import MentionGraph
+from ..mentions import MentionTable
+from ..pipeline.archive import Arrays
+from ..pipeline.loading import Loading
+from ..pipeline.stages import Marks
+from ..pipeline.training import Training
 from ..progress import Progress
-from ..structures.graph import MentionGraph
+from ..syntax import Syntax
 from .detector import Detector, fit, load, restore
-
-if TYPE_CHECKING:
-    from ..training.job import Job
 
 FOLDS = 3
 
 
-class Marker:
+class DetectorMarker:
     def __init__(self, detector: Detector, prune: float | None) -> None:
         self._detector, self._prune = detector, prune
-        self._folds: dict[int, Marker] = {}  # by the id() of a training document
+        self._folds: dict[int, DetectorMarker] = {}  # by the id() of a training document
 
     @classmethod
-    def restore(cls, config: Mapping[str, Any], arrays: Arrays) -> Marker:
-        return cls(restore(config["anaphoricity_detector"], arrays), config.get("prune"))
+    def restore(cls, loading: Loading) -> DetectorMarker:
+        detector = restore(loading.stored.part("anaphoricity_detector", "anaphoricity"))
+        return cls(detector, loading.settings.prune)
 
     @classmethod
-    def for_training(cls, job: Job) -> Marker:
+    def for_training(cls, training: Training) -> DetectorMarker:
         """Each training document is scored by a detector like the given one that never saw it.
 
         The given one knows those documents too well, and the resolver would learn to obey it.
         """
-        config = job.config
-        if config["scope"] != "document":
+        settings = training.settings
+        if settings.scope != "document":
             raise PlugcorefError("an anaphoricity detector goes with the scope document")
-        marker = cls(load(config["anaphoricity"]), config.get("prune"))
-        config["anaphoricity_detector"] = marker._detector.config
-        documents = [gold for corpus in job.in_memory().values() for gold in corpus]
+        marker, documents = (
+            cls(load(settings.anaphoricity), settings.prune),
+            training.corpora.documents(),
+        )
         if len(documents) < FOLDS:
             raise PlugcorefError(f"cross-validating the detector needs {FOLDS} training documents")
         for fold in range(FOLDS):
-            job.progress.say(f"Cross-validating the anaphoricity detector: fold {fold + 1}/{FOLDS}")
+            training.progress.say(
+                f"Cross-validating the anaphoricity detector: fold {fold + 1}/{FOLDS}"
+            )
             others = [gold for at, gold in enumerate(documents) if at % FOLDS != fold]
             own = cls(_retrained(marker._detector, others), marker._prune)
             marker._folds |= {id(gold.document): own for gold in documents[fold::FOLDS]}
         return marker
 
-    def held_out(self, gold: Annotated) -> Marker:
+    @property
+    def config(self) -> dict[str, Any]:
+        return self._detector.config
+
+    def held_out(self, gold: Annotated) -> DetectorMarker:
         return self._folds[id(gold.document)]
 
-    def __call__(self, graph: MentionGraph) -> None:
-        probabilities = self._detector._probabilities(graph)
+    def mark(self, table: MentionTable) -> Marks:
+        conventions = self._detector._conventions
+        if table.syntax.conventions != conventions:  # it reads documents as it was trained to
+            table = MentionTable(Syntax(table.document, conventions), table.mentions)
+        probabilities = self._detector._probabilities(MentionGraph(table))
         if self._prune is not None:
-            graph._pruned = np.concatenate([[False], probabilities < self._prune])
-        else:
-            graph._own_columns["anaphoricity"] = (
-                np.minimum(9, probabilities // 0.1).astype(int).tolist()
-            )
+            return Marks({}, np.concatenate([[False], probabilities < self._prune]))
+        return Marks({"anaphoricity": np.minimum(9, probabilities // 0.1).astype(int).tolist()})
 
     def arrays(self) -> Arrays:
         return self._detector._classifier.arrays()

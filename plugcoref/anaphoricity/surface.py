@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 import numpy as np
 import numpy.typing as npt
 
-from ..structures.graph import MentionGraph
+from ..graph import MentionGraph
 
 TYPES = ("name", "definite", "indefinite", "pronoun")
 MATCHES = (

@@ -6,17 +6,20 @@ The kernel is expanded into hashed pairs of features, so that a linear solver do
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
+from ..errors import damaged
 from ..extras import require
-from ..models.archive import Arrays
+from ..graph import MentionGraph
+from ..graph.graph import table_of
+from ..pipeline.archive import Arrays
+from ..pipeline.stored import Stored
 from ..progress import Progress
-from ..structures.graph import MentionGraph
 from .surface import MATCHES, SURFACE, surface_features
 from .targets import Labelled
 
@@ -27,11 +30,11 @@ _SCALE = 0.04  # of the kernel beside an anchor's 1, which sets how soft the mar
 
 
 def _features(graph: MentionGraph) -> Iterator[list[str]]:
-    syntax = graph._table.syntax
+    syntax = table_of(graph).syntax
     lemmas, tags = syntax.lemmas, syntax.tags
     surface = surface_features(graph)[:, [SURFACE.index(name) for name in MATCHES]].tolist()
     columns = (graph.column(name) for name in ("string", "length", "type", "is_list", "node"))
-    rows = zip(graph._mentions, surface, *columns, strict=True)
+    rows = zip(table_of(graph).mentions, surface, *columns, strict=True)
     for mention, matches, string, length, kind, listed, head in rows:
         kind = "list" if listed else kind if kind in ("name", "nominal") else "pronoun"
         features = [f"string {string}", f"length {length}", f"type {kind}"]
@@ -97,5 +100,8 @@ def fit(
     return svm
 
 
-def restore(config: Mapping[str, Any], arrays: Arrays) -> Svm:
-    return Svm(config["features"], arrays["weights"].reshape(1 << _BITS).astype(np.float32))
+def restore(stored: Stored) -> Svm:
+    weights = stored.arrays.get("weights")
+    if weights is None or weights.shape != (1 << _BITS,) or weights.dtype.kind != "f":
+        raise damaged("its weights are missing")
+    return Svm(stored.value("features", list[str]), weights.astype(np.float32))

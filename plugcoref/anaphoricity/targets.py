@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
-from ..corpus import Annotated, Annotation, Document, Entity
+from ..corpus import Annotated, Annotation, Entity, Mention
 from ..corpus.annotation import distinct_mentions
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
-from ..mentions import syntactic_mentions
-from ..structures.graph import MentionGraph
-from ..syntax import Syntax
+from ..graph import MentionGraph
+from ..graph.graph import table_of
+from ..mentions import MentionTable, syntactic_mentions
+from ..syntax import Conventions, Syntax
 
 TARGETS = ("discourse-old", "coreferent")
 
@@ -25,20 +27,22 @@ class Labelled(NamedTuple):
     labels: npt.NDArray[np.bool_]
 
 
-def detected(document: Document) -> MentionGraph:
-    syntax = Syntax(document)
-    return MentionGraph(syntax, syntactic_mentions(syntax))
+def graph_of(syntax: Syntax, mentions: Iterable[Mention] | None) -> MentionGraph:
+    """Of the given mentions, or else of those in the syntax."""
+    if mentions is None:
+        return MentionGraph(MentionTable(syntax, syntactic_mentions(syntax)))
+    return MentionGraph(MentionTable(syntax, distinct_mentions(syntax.document, mentions)))
 
 
-def labelled(gold: Annotated, target: str, mentions: str) -> Labelled:
+def labelled(gold: Annotated, target: str, mentions: str, conventions: Conventions) -> Labelled:
     """An earlier gold mention makes a mention discourse-old even if it was not detected."""
     document, annotation = gold
-    if mentions == "gold":
-        graph = MentionGraph.of(document, distinct_mentions(document, annotation.mentions))
-    else:
-        graph = detected(document)
+    given = annotation.mentions if mentions == "gold" else None
+    graph = graph_of(Syntax(document, conventions), given)
     protocol = official_protocol(document)
-    found = Annotation(tuple(Entity(str(at), (m,)) for at, m in enumerate(graph._mentions)))
+    found = Annotation(
+        tuple(Entity(str(at), (m,)) for at, m in enumerate(table_of(graph).mentions))
+    )
     aligned = align(*items_of(gold, Annotated(document, found), protocol, Counter()), protocol)
     sizes = Counter(item.entity for item in aligned.key)
     firsts = {item.entity: at for at, item in reversed(list(enumerate(aligned.key)))}

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention
 from ..corpus.document import source_of, with_source
-from ..models.base import Task
+from ..pipeline.stages import Task
 
 Record = dict[str, Any]
 

@@ -16,13 +16,16 @@ from threading import Lock
 from typing import Any
 
 from .._version import __version__
+from ..api import Model, load
+from ..api.loading import needs_no_file
+from ..api.model import prepare
 from ..corpus import Annotated
 from ..corpus.document import document_error
 from ..data import BUNDLED_MODEL
 from ..errors import PlugcorefError, PlugcorefWarning, warn
 from ..extras import require
-from ..models import Model, load
-from ..models.base import Request, Task
+from ..pipeline.stages import Task
+from ..plugins import ROLES
 from .journal import Journal
 from .records import Record, from_record, key_of, to_record
 
@@ -36,34 +39,37 @@ class Recipe:
 
     name: str
     model: bytes
-    options: Mapping[str, Any]
-    request: Request
+    options: Mapping[str, Any]  # of `load`
+    keywords: Mapping[str, Any]  # of `predict`
 
 
 def recipe_of(
-    model: Model, path: str | None, options: Mapping[str, Any], request: Request
+    model: Model, path: str | None, options: Mapping[str, Any], keywords: Mapping[str, Any]
 ) -> Recipe:
-    if path or not options["approach"]:
-        data = Path(path or BUNDLED_MODEL).read_bytes()
-    else:  # an approach that needs no training has no file yet
+    if needs_no_file(path, options):
         with tempfile.TemporaryDirectory() as folder:
             model.save(saved := Path(folder, "model.npz"))
             data = saved.read_bytes()
-    digest = hashlib.sha256(data + repr((__version__, sorted(options.items()), request)).encode())
+        # The model has recorded the others, or has warned that they do nothing.
+        options = {name: own for name, own in options.items() if name in (*ROLES, "parser")}
+    else:
+        data = Path(path or BUNDLED_MODEL).read_bytes()
+    run = __version__, sorted(options.items()), sorted(keywords.items())
+    digest = hashlib.sha256(data + repr(run).encode())
     for value in options.values():  # a plugin that was edited is another run
         if isinstance(value, str) and os.path.isfile(file := value.partition(".py")[0] + ".py"):
             digest.update(Path(file).read_bytes())
-    return Recipe(digest.hexdigest(), data, options, request)
+    return Recipe(digest.hexdigest(), data, options, keywords)
 
 
 _loaded: dict[str, Model] = {}
 _lock = Lock()
 
 
-def _attempt(model: Model, request: Request, task: Task) -> Outcome:
+def _attempt(model: Model, keywords: Mapping[str, Any], task: Task) -> Outcome:
     try:
-        prepared = model._task(task.document, task.mentions)
-        return to_record(task.document, model._one(prepared, request)), []
+        result = model.predict(task.document, mentions=task.mentions, **keywords)
+        return to_record(task.document, result), []
     except PlugcorefError as error:
         return error, []
 
@@ -77,7 +83,8 @@ def _work(recipe: Recipe, task: Task) -> Outcome:
                 (path := Path(folder, "model.npz")).write_bytes(recipe.model)
                 _loaded.clear()
                 _loaded[recipe.name] = load(path, **recipe.options)
-        result, _ = _attempt(_loaded[recipe.name], recipe.request, task)
+            caught.clear()  # the process that started the run has said the same
+        result, _ = _attempt(_loaded[recipe.name], recipe.keywords, task)
     return result, [str(own.message) for own in caught if own.category is PlugcorefWarning]
 
 
@@ -93,17 +100,17 @@ def _work_in_process(task: Task) -> Outcome:
 
 
 @contextmanager
-def here(model: Model, request: Request) -> Iterator[tuple[Submit, int]]:
+def here(model: Model, keywords: Mapping[str, Any]) -> Iterator[tuple[Submit, int]]:
     """Each of these gives a way to start tasks, and how many to keep started."""
-    model._ready()
-    if model._threads == 1:
-        yield (lambda task: partial(_attempt, model, request, task)), 1
+    threads = prepare(model)
+    if threads == 1:
+        yield (lambda task: partial(_attempt, model, keywords, task)), 1
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(model._threads)
+    pool = ThreadPoolExecutor(threads)
     try:
-        yield (lambda task: pool.submit(_attempt, model, request, task).result), 2 * model._threads
+        yield (lambda task: pool.submit(_attempt, model, keywords, task).result), 2 * threads
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

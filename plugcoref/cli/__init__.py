@@ -16,6 +16,7 @@ from typing import Any
 
 from .._version import __version__
 from ..errors import PlugcorefError, PlugcorefWarning
+from ..registry import installed, resolve
 from .parser import Parser
 
 _BUILT_IN = (
@@ -50,24 +51,19 @@ def main_named() -> int:
     return _run(program.removeprefix("plugcoref-"), sys.argv[1:], program)
 
 
-def _plugins() -> dict[str, Any]:
-    from importlib.metadata import entry_points
-
-    return {entry.name: entry for entry in entry_points(group="plugcoref.commands")}
-
-
 def _command(name: str) -> Any:
     if name in _BUILT_IN:
         return import_module(f".{name}", __name__)
-    if entry := _plugins().get(name):
-        return entry.load()
-    raise PlugcorefError(f"unknown command; choose from {', '.join([*_BUILT_IN, *_plugins()])}")
+    if name in installed("commands"):
+        return resolve(name, "commands")
+    names = ", ".join([*_BUILT_IN, *installed("commands")])
+    raise PlugcorefError(f"unknown command; choose from {names}")
 
 
 def _overview() -> str:
     rows = (
         f"  {name:<14}{_command(name).__doc__.splitlines()[0]}"
-        for name in [*_BUILT_IN, *_plugins()]
+        for name in [*_BUILT_IN, *installed("commands")]
     )
     return "\n".join(["usage: plugcoref COMMAND [-help] ...", "", *rows])
 
@@ -89,7 +85,7 @@ def _run(name: str, arguments: Sequence[str], program: str) -> int:
             warnings.simplefilter("default", PlugcorefWarning)
             warnings.showwarning = show
             command = _command(name)
-            parser = Parser(program, command.__doc__)
+            parser = Parser(program, command.__doc__, arguments)
             command.add_arguments(parser)
             status: int = command.run(parser.parse_args(arguments)) or 0
             sys.stdout.flush()

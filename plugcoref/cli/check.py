@@ -1,4 +1,7 @@
-"""Check that an approach keeps the plugin contract, and can learn."""
+"""Check that a plugin keeps its contract: an approach, a backend, a finder, a format or any other.
+
+A file is checked as every kind of plugin that it defines. A flag checks it as that kind alone.
+"""
 
 from __future__ import annotations
 
@@ -7,17 +10,31 @@ from argparse import ArgumentParser, Namespace
 from ..errors import PlugcorefError
 from .parser import add_files
 
+_KINDS = (
+    "approach",
+    "features",
+    "cost_function",
+    "clusterer",
+    "mentions",
+    "backend",
+    "format",
+    "language",
+)
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("named", nargs="?", metavar="NAME|FILE.py|module:object")
-    parser.add_argument("-approach", help="the same, as a flag")
+    for kind in _KINDS:
+        parser.add_argument(f"-{kind}", metavar="PATH", help="the same, as this kind")
     add_files(parser, "-in", "a few documents to check on (default: the bundled sample)")
 
 
 def run(args: Namespace) -> None:
-    from ..testing import check_approach
+    from ..testing import check_plugin
 
-    if bool(args.named) == bool(args.approach):
-        raise PlugcorefError("name one approach to check")
-    for finding in check_approach(args.named or args.approach, args.documents):
-        print(f"ok: {finding}")
+    plugins = [(getattr(args, kind), kind) for kind in _KINDS if getattr(args, kind)]
+    if not (args.named or plugins):
+        raise PlugcorefError("name a plugin to check")
+    for plugin, kind in [(args.named, None)] * bool(args.named) + plugins:
+        for finding in check_plugin(plugin, args.documents, kind=kind):
+            print(f"ok: {finding}")

@@ -9,12 +9,13 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from ..errors import PlugcorefError
-from ..options import add_options, checked
+from .flags import add_flags, given
 
 _PROMPT_OPTIONS = ("spans", "tags", "sentences", "context", "tracker", "prompt")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from ..backends.llm.settings import PromptSettings
     from ..formats.writing import writable
 
     add = parser.add_argument
@@ -25,18 +26,20 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-skeleton", metavar="FILE", help="the documents that IN is the tagged text of")
     add("-split", choices=["train", "dev", "test", "all"], help="of ECB+ (default: all)")
     add("-kind", choices=["events", "entities", "all"], help="of ECB+ (default: all)")
-    add_options(parser, _PROMPT_OPTIONS)
+    add_flags(parser, PromptSettings, _PROMPT_OPTIONS)
 
 
 def run(args: Namespace) -> None:
     from ..files import check_not_input
     from ..formats import format_of, read, write
     from ..formats.ecbplus import is_ecbplus, read_ecbplus
+    from ..formats.format import listed_extensions, writes
     from ..formats.tagged_documents import read_tagged, write_tagged
 
     if not (args.to or format_of(args.target)):
-        raise PlugcorefError("end the name in .conll, .conllu or .jsonl, or give -to", args.target)
-    options = checked({name: getattr(args, name) for name in _PROMPT_OPTIONS}, _PROMPT_OPTIONS, "")
+        cause = f"end the name in {listed_extensions(writes)}, or give -to"
+        raise PlugcorefError(cause, args.target)
+    options = given(args, _PROMPT_OPTIONS)
     tagged = args.to in ("crac", "xml")
     if args.to != "chat" and (idle := options.keys() - ({"spans"} if tagged else set())):
         raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
@@ -52,8 +55,10 @@ def run(args: Namespace) -> None:
     if tagged:
         write_tagged(args.target, documents, args.to, args.spans == "heads")
     elif args.to == "chat":
-        from ..llm.prompts import write_examples
+        from ..backends.llm.prompts import write_examples
+        from ..backends.llm.settings import PromptSettings
+        from ..settings import make_settings
 
-        write_examples(args.target, documents, options)
+        write_examples(args.target, documents, make_settings(PromptSettings, options))
     else:
         write(args.target, documents, format=args.to)

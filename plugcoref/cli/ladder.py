@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from argparse import ArgumentParser, Namespace
 
+from .flags import PLUGIN_FLAGS, given
 from .parser import add_files
-from .predict import PLUGIN_FLAGS, open_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,39 +14,21 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_files(parser, "-in", "the key, with topics and subtopics", required=True)
     add("-model", help="a model trained with -scope topic; or give -approach lemma")
     add("-json", action="store_true", help="print one JSON object")
-    for flag in PLUGIN_FLAGS:
+    for flag in (*PLUGIN_FLAGS, "mentions"):
         add(f"-{flag}", metavar="PATH", help="as in plugcoref-predict")
 
 
 def run(args: Namespace) -> None:
+    from ..api.loading import open_model
     from ..errors import PlugcorefError
-    from ..evaluation import Scores, score
+    from ..experiments.ladder import PREDICTED, climb
     from ..formats import read
-    from ..models.graph_model import GraphModel
 
     if not (args.model or args.approach):
         raise PlugcorefError("give -model, or an -approach that needs no training")
     key = list(read(args.documents))
-    model = open_model(args.model, {flag: getattr(args, flag) for flag in PLUGIN_FLAGS})
-    if isinstance(model, GraphModel) and hasattr(model._finder, "store"):
-        model._finder.store = True  # each step would otherwise encode the documents again
-    documents, mentions = [gold.document for gold in key], [g.annotation.mentions for g in key]
-    steps: dict[str, Scores] = {}
-
-    def climb(titles: dict[str, str], subtopics: str, *, gold: bool) -> None:
-        model._local |= {"scope": "topic", "subtopics": subtopics}
-        given = mentions if gold else None
-        response = list(model.predict_all(documents, mentions=given, singletons=True))
-        for title, singletons in titles.items():
-            steps[title] = score(key, response, scope="corpus", singletons=singletons)
-
-    first = {"gold mentions, subtopics, singletons": "keep", "without singletons": "drop"}
-    climb(first, "gold", gold=True)
-    climb({"whole topics": "drop"}, "none", gold=True)
-    detection = None
-    if model.config["mentions"] == "learned" or all(d.heads or d.parse for d in documents):
-        climb({"predicted mentions": "drop"}, "none", gold=False)
-        detection = steps["predicted mentions"]["mentions"]
+    steps = climb(open_model(args.model, given(args, [*PLUGIN_FLAGS, "mentions"])), key)
+    detection = steps[PREDICTED]["mentions"] if PREDICTED in steps else None
     if args.json:
         ladder = [{"step": title, **scores.to_dict()} for title, scores in steps.items()]
         print(json.dumps({"steps": ladder, "mentions": detection and detection._asdict()}))

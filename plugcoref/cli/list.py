@@ -1,4 +1,4 @@
-"""Show the approaches, costs, clusterers and features that are installed."""
+"""Show the plugins that are installed, and the attributes of mentions."""
 
 from __future__ import annotations
 
@@ -6,7 +6,16 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-_KINDS = ("approaches", "costs", "clusterers", "features")
+_KINDS = (
+    "approaches",
+    "costs",
+    "clusterers",
+    "features",
+    "mentions",
+    "backends",
+    "formats",
+    "languages",
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,6 +43,10 @@ def _summary(entry: Any) -> str:
         return f"cannot be loaded: {error}"
     if entry.group == "plugcoref.costs" and not hasattr(plugin, "__name__"):
         return repr(plugin)
+    if entry.group == "plugcoref.formats":
+        return " ".join(getattr(plugin, "extensions", ()))
+    if entry.group == "plugcoref.languages":
+        return f"version {getattr(plugin, 'version', 1)}"
     return " ".join((plugin.__doc__ or "").split("\n\n")[0].split())
 
 

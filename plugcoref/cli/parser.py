@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import argparse
-from typing import Any, NoReturn
+from collections.abc import Sequence
+from typing import Any, NoReturn, cast
 
 from ..errors import PlugcorefError
+
+_HELP = ("-help", "--help", "-h")
 
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
@@ -14,16 +17,28 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, prog: str, description: str | None = None, **options: Any) -> None:
+    """`words` are those that it is going to parse."""
+
+    def __init__(
+        self, prog: str, description: str | None = None, words: Sequence[str] = (), **options: Any
+    ) -> None:
+        self._words = words
         options |= {"formatter_class": _Formatter, "allow_abbrev": False, "add_help": False}
         super().__init__(prog, description=description, **options)
-        super().add_argument("-help", "--help", "-h", action="help", help="show this help")
+        super().add_argument(*_HELP, action="help", help="show this help")
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
         name = names[0]
         if name.startswith("-") and not name.startswith("--"):
             names = tuple(dict.fromkeys((*names, f"-{name}", f"-{name}".replace("_", "-"))))
         return super().add_argument(*names, **options)
+
+    def peek(self, flag: str) -> str | None:
+        """The value of one flag, on which the others depend."""
+        parser = Parser(self.prog)
+        parser.add_argument(flag, dest="value")
+        words = [word for word in self._words if word not in _HELP]
+        return cast("str | None", parser.parse_known_args(words)[0].value)
 
     def _get_option_tuples(self, option_string: str) -> list[Any]:
         # argparse abbreviates single-dash flags regardless; a later flag would break such scripts.

@@ -8,20 +8,16 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from ..errors import FatalError, PlugcorefError, warn
-from ..options import RUN_OPTIONS, add_options
+from ..errors import FatalError, PlugcorefError
+from .flags import PLUGIN_FLAGS, add_backend_flags, given
 from .parser import add_files
 
 if TYPE_CHECKING:
     from ..corpus import Annotated
-    from ..models import Model
-    from ..models.base import Request, Task
-
-PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,7 +27,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-out", required=True, metavar="FILE", help="ends in .conll, .conllu, .jsonl or .html")
     add("-ante", metavar="FILE", help="also write the antecedent decisions, in cort's format")
     add("-gold", metavar="FILE", help="score the result against this key")
-    add("-mentions", choices=["gold", "predicted"], help="gold links the input's own mentions")
+    add(
+        "-mentions",
+        metavar="gold|predicted|FILE.py",
+        help="gold links the input's own mentions; a file's find_mentions goes on from the model's",
+    )
     add("-singletons", choices=["keep", "drop"], help="(default: as the training data)")
     add("-k_best", type=int, default=0, metavar="N", help="give each mention's N best antecedents")
     add("-candidates", metavar="FILE", help="where to write those, if -out is not JSON Lines")
@@ -40,21 +40,24 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-keep_going", action="store_true", help="go on past a bad document of a single file")
     for flag in PLUGIN_FLAGS:
         add(f"-{flag}", metavar="PATH", help="as in training, if that was no installed plugin")
-    add_options(parser, RUN_OPTIONS)
+    parser.set_defaults(settings=add_backend_flags(parser, at_load=True))
 
 
 def run(args: Namespace) -> int:
-    from ..batch.inputs import files_of, read_inputs
+    from ..api.loading import open_model
+    from ..batch.inputs import files_of
+    from ..batch.run import Run
     from ..evaluation import score
     from ..files import write_text
     from ..formats import read, write
     from ..formats.antecedents import antecedent_lines, candidate_lines
-    from ..models.base import Task
     from ..progress import Progress
 
     files = files_of(args.documents)
     _check(args, files)
-    options = {name: getattr(args, name) for name in (*PLUGIN_FLAGS, *RUN_OPTIONS)}
+    options = given(args, [*PLUGIN_FLAGS, *args.settings])
+    if args.mentions not in (None, "gold", "predicted"):
+        options["mentions"] = args.mentions
     model = open_model(args.model, options)
     key = list(read(args.gold)) if args.gold else None
     progress = Progress(shown=True)
@@ -62,22 +65,27 @@ def run(args: Namespace) -> int:
     if gold_mentions:
         progress.say("Using the input's GOLD mentions; the output says so too.")
     singletons = None if args.singletons is None else args.singletons == "keep"
-    request = model._request(singletons, None, args.k_best)
-    keep_going = args.keep_going or len(files) > 1 or args.jobs > 1 or args.scheduler
-    tasks = (
-        item
-        if isinstance(item, PlugcorefError)
-        else Task(item.document, item.annotation.mentions if gold_mentions else None)
-        for item in read_inputs(files)
+    work = Run(
+        model=model,
+        model_path=args.model,
+        options=options,
+        keywords={
+            "mentions_are_gold": gold_mentions,
+            "singletons": singletons,
+            "k_best": args.k_best,
+        },
+        output=args.out,
+        jobs=args.jobs,
+        scheduler=args.scheduler,
     )
+    keep_going = args.keep_going or len(files) > 1 or args.jobs > 1 or args.scheduler
     failures: list[PlugcorefError] = []
 
     def predictions(stack: ExitStack) -> Iterator[Annotated]:
         extras = ((args.ante, antecedent_lines), (args.candidates, candidate_lines))
         streams = [(stack.enter_context(write_text(path)), lines) for path, lines in extras if path]
         response, count = [], 0
-        results = _results(args, model, options, request, tasks, stack, failures)
-        for result in progress.bar(results, "Predicting"):
+        for result in progress.bar(work.results(files, stack, progress), "Predicting"):
             if isinstance(result, PlugcorefError):
                 if not keep_going or isinstance(result, FatalError):
                     raise result
@@ -113,54 +121,9 @@ def _check(args: Namespace, files: list[str]) -> None:
         raise PlugcorefError("two outputs name the same file", args.out)
     if args.jobs < 1 or (args.jobs > 1 and args.scheduler):
         raise PlugcorefError("-jobs must be 1 or more, and does not go with -scheduler")
+    if args.k_best < 0:
+        raise PlugcorefError("-k_best must be 0 or more")
     if args.candidates and not args.k_best:
         raise PlugcorefError("-candidates goes with -k_best N")
     if args.k_best and not (args.candidates or getattr(format_of(args.out), "name", "") == "jsonl"):
         raise PlugcorefError("-k_best needs an -out that ends in .jsonl, or -candidates FILE")
-
-
-def open_model(path: str | None, options: dict[str, Any]) -> Model:
-    from ..models import load
-
-    if path or not options["approach"]:
-        return load(path, **options)
-    from ..structures.approach import assemble
-    from ..training import train
-
-    if not assemble({flag: options[flag] for flag in PLUGIN_FLAGS}).score_arcs:
-        raise PlugcorefError(f"{options['approach']} needs training: give its -model")
-    return train(documents=(), **options)
-
-
-def _results(
-    args: Namespace,
-    model: Model,
-    options: dict[str, Any],
-    request: Request,
-    tasks: Iterable[Task | PlugcorefError],
-    stack: ExitStack,
-    failures: list[PlugcorefError],
-) -> Iterator[Annotated | PlugcorefError]:
-    from ..batch import workers
-    from ..batch.journal import Journal
-
-    if model._setting("scope", "document") != "document":
-        if args.jobs > 1 or args.scheduler:
-            warn("entities span documents, so one process resolves them all")
-        listed = list(tasks)
-        yield from (task for task in listed if isinstance(task, PlugcorefError))
-        good = (task for task in listed if not isinstance(task, PlugcorefError))
-        yield from model._run((model._task(*task) for task in good), request)
-        return
-    recipe = workers.recipe_of(model, args.model, options, request)
-    if args.scheduler:
-        pool = workers.cluster(recipe, args.scheduler)
-    else:
-        pool = (
-            workers.processes(recipe, args.jobs) if args.jobs > 1 else workers.here(model, request)
-        )
-    journal = Journal(args.out, recipe.name)
-    stack.push(lambda error, *_: journal.close(finished=not (error or failures)))
-    yield from workers.run(tasks, *stack.enter_context(pool), journal)
-    if journal.reused:
-        print(f"Resumed: {journal.reused} documents were done by an earlier run", file=sys.stderr)

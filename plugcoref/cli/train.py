@@ -11,7 +11,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..options import BACKENDS, OPTIONS, add_options
+from .flags import add_backend_flags, given
 from .parser import add_files
 
 _MOST_CORPORA = 30  # more folders than this are one corpus that is filed by genre or source
@@ -23,13 +23,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_files(parser, "-in", "training files or folders (default: the bundled sample)")
     add_files(parser, "-dev", "documents to score after each epoch")
     add("-out", default="model.npz", metavar="MODEL", help="the file to write (default: model.npz)")
-    add("-backend", choices=BACKENDS, help="what scores the arcs (default: perceptron)")
+    add(
+        "-backend",
+        metavar="NAME|FILE.py",
+        help="perceptron (the default), neural, llm, or your own",
+    )
     add("-features", metavar="FILE", help="feature templates, or a FILE.py that adds features")
     add("-extractor", metavar="PATH", help="replaces the approach's search space")
     add("-perceptron", metavar="PATH", help="replaces its decoder; may be a cort-style class")
     add("-cost_function", metavar="PATH", help="replaces its cost")
     add("-clusterer", metavar="PATH", help="replaces its clusterer")
-    add_options(parser, tuple(OPTIONS))
+    add_backend_flags(parser)
 
 
 def corpora(inputs: list[str]) -> dict[str, list[str]]:
@@ -44,19 +48,14 @@ def corpora(inputs: list[str]) -> dict[str, list[str]]:
 
 
 def run(args: Namespace) -> None:
+    from ..api.training import train_to_file
     from ..files import check_not_input, check_writable
-    from ..training import train
 
-    options = {name: value for name, value in vars(args).items() if value is not None}
+    options = given(args, vars(args))
     path = options.pop("out")
     check_writable(path)
     for name in options.keys() & {"documents", "dev"}:
         options[name] = corpora(options[name])
         check_not_input(path, [file for files in options[name].values() for file in files])
-    checkpoint = Path(f"{path}.checkpoint")
-    first = os.environ.get("RANK", "0") == "0"  # of the processes that accelerate launches
-    model = train(**options, checkpoint=checkpoint, progress=first)
-    if first:
-        model.save(path)
-        checkpoint.unlink(missing_ok=True)
+    if train_to_file(path, **options):
         print(f"Wrote {path}", file=sys.stderr)

@@ -1,6 +1,6 @@
-"""Feature templates, and their translation into the kernel's tables."""
+"""What describes an arc: templates over attributes, and the values of plugins' features."""
 
-from .program import Encoded, Program
-from .templates import default_templates, expand, read_templates
+from .feature_set import FeatureSet, GraphFeatures
+from .program import Program
 
-__all__ = ["Encoded", "Program", "default_templates", "expand", "read_templates"]
+__all__ = ["FeatureSet", "GraphFeatures", "Program"]

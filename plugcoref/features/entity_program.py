@@ -55,11 +55,14 @@ class EntityProgram:
                 return kind, self._columns.setdefault(column, len(self._columns))
         raise PlugcorefError(f"entity template {quote(word)} is none of {', '.join(_ATOMS)}")
 
-    def encode(self, column: Columns, n_mentions: int) -> npt.NDArray[np.uint32]:
+    def encode(
+        self, categories: Columns, numbers: Columns, n_mentions: int
+    ) -> npt.NDArray[np.uint32]:
+        """A row for each attribute that is read, and a column for each node."""
         columns = np.zeros((len(self._columns) + 1, n_mentions + 1), dtype=np.uint32)
         for (name, numeric), row in self._columns.items():
             if numeric:
-                columns[row, 1:] = integers(name, column(name))
+                columns[row, 1:] = integers(name, numbers(name))
             else:
-                columns[row] = hash_column(column(name))
+                columns[row] = hash_column(categories(name))
         return columns

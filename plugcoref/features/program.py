@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,7 +13,7 @@ from .._ext.hashing import hash_column, hash_sets, hash_value
 from .._ext.kernel import VECTOR_LENGTH
 from ..errors import PlugcorefError
 from ..mentions.bags import DIMENSIONS, tf_idf
-from .templates import MAX_ATOMS, OUTCOMES, Atom, Template, parse
+from .templates import MAX_ATOMS, OUTCOMES, Atom, Template
 
 _NEW, _ANAPHOR, _ANTECEDENT, _PAIR = 1, 2, 4, 8
 _MAX_GROUPS = 64
@@ -48,13 +48,12 @@ def _kind(template: Template) -> int:
 class Program:
     """Templates with the same conditions form a group, which runs only where they hold."""
 
-    def __init__(self, templates: Iterable[str], attributes: Collection[str]) -> None:
+    def __init__(self, templates: Iterable[Template]) -> None:
         self._columns: dict[tuple[str, str], int] = {}  # by name and encoding
         self._sets: dict[str, int] = {}
         self._comparisons: dict[tuple[int, int, int], int] = {}
         groups: dict[tuple[int, frozenset[tuple[Atom, tuple[str, ...]]]], list[Template]] = {}
-        for text in dict.fromkeys(templates):
-            template = parse(text, attributes)
+        for template in templates:
             groups.setdefault((_kind(template), template.conditions), []).append(template)
         if len(groups) > _MAX_GROUPS:
             raise PlugcorefError(f"the templates have over {_MAX_GROUPS} different conditions")

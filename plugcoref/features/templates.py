@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from .._ext.kernel import DISTANCE_LIMITS
 from ..errors import PlugcorefError, quote
-from ..files import StrPath, read_lines
+from ..files import read_lines
 
 MAX_ATOMS = 4
 
@@ -46,23 +47,26 @@ NAMED_COMPARISONS = {
     "contains_head": "overlap(words,lemma)",
     "relative_overlap": "overlap(words)",
 }
-_CORT_NAMES = {
-    "sem_class": "semantic_class",
-    "gr_func": "function",
-    "head_ner": "name_type",
-    "preceding_token": "previous",
-    "next_token": "next",
-}
 _COMPARISON = re.compile(r"(same|overlap|distance|nesting|similarity)\((\w+)(?:,(\w+))?\)")
 
 
 class Atom(NamedTuple):
-    """`ana.x` or `ante.x` (kind and left), or a comparison of the anaphor's left with the right."""
+    """One word of a template. Its kind is "ana", "ante", "arc" or a comparison's.
+
+    A comparison is of the anaphor's `left` with the antecedent's `right`. An "arc" is a plugin's
+    pair or arc feature, named by `left`.
+    """
 
     text: str
     kind: str
     left: str
     right: str = ""
+
+    @property
+    def quantity(self) -> str:
+        """What it measures, which is the same for both ends of an arc."""
+        kind = "mention" if self.kind in ("ana", "ante") else self.kind
+        return f"{kind}({','.join(filter(None, (self.left, self.right)))})"
 
 
 class Template(NamedTuple):
@@ -72,29 +76,26 @@ class Template(NamedTuple):
     conditions: frozenset[tuple[Atom, tuple[str, ...]]]
 
 
+@dataclass(frozen=True)
+class Names:
+    """What templates may read, and what a bare name stands for."""
+
+    attributes: Collection[str] = ()
+    arc_features: Collection[str] = ()
+    vectors: Collection[str] = ()
+    rename: Callable[[str], str] = str
+
+
 def default_templates(name: str = "default") -> list[str]:
-    return expand(read_lines(Path(__file__).with_name(f"{name}.txt")))
+    return expand(read_lines(Path(__file__).with_name(f"{name}.txt")), Names())
 
 
-def read_templates(path: StrPath, attributes: Collection[str]) -> list[str]:
-    templates = []
-    for number, template in _expand_numbered(read_lines(path)):
-        try:
-            parse(template, attributes)
-        except PlugcorefError as error:
-            raise PlugcorefError(error.cause, str(path), number) from None
-        templates.append(template)
-    if not templates:
-        raise PlugcorefError("the file has no feature templates", str(path))
-    return templates
-
-
-def expand(lines: Iterable[str]) -> list[str]:
+def expand(lines: Iterable[str], names: Names) -> list[str]:
     """Lines of a template file as plain templates, one conjunction each."""
-    return [template for _, template in _expand_numbered(lines)]
+    return [template for _, template in expand_numbered(lines, names)]
 
 
-def _expand_numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+def expand_numbered(lines: Iterable[str], names: Names) -> Iterator[tuple[int, str]]:
     section = ""
     for number, line in enumerate(lines, 1):
         text = line.partition("#")[0].strip()
@@ -104,7 +105,7 @@ def _expand_numbered(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
             section = text[1:-1]
         elif text:
             for variant in braces(text):
-                for template in [variant] if section else _as_in_cort(variant):
+                for template in [variant] if section else _with_types(variant, names):
                     yield number, " ".join(f"{section} {template}".split())
 
 
@@ -119,20 +120,20 @@ def braces(text: str) -> list[str]:
     ]
 
 
-def _as_in_cort(text: str) -> list[str]:
+def _with_types(text: str, names: Names) -> list[str]:
     """A bare name stands for the feature and its conjunctions with the mentions' types."""
-    name = text.removeprefix("cort.coreference.features.")
+    name = text if text in names.arc_features else names.rename(text)
     if not name.isidentifier() or name == "new":
         return [text]
-    name = _CORT_NAMES.get(name, name)
-    if name in NAMED_COMPARISONS:
-        return braces(f"{name} {{, ana.fine_type, ante.fine_type, ana.fine_type ante.fine_type}}")
+    if name in NAMED_COMPARISONS or name in names.arc_features or name in names.vectors:
+        pair = f"similarity({name})" if name in names.vectors else name
+        return braces(f"{pair} {{, ana.fine_type, ante.fine_type, ana.fine_type ante.fine_type}}")
     return braces(
         f"{{ana.{name}, ante.{name}, ana.{name} ante.{name}}} {{, ana.fine_type ante.fine_type}}"
     )
 
 
-def parse(text: str, attributes: Collection[str]) -> Template:
+def parse(text: str, names: Names) -> Template:
     def fail(cause: str) -> PlugcorefError:
         return PlugcorefError(f"feature template {quote(text, 80)}: {cause}")
 
@@ -142,17 +143,20 @@ def parse(text: str, attributes: Collection[str]) -> Template:
             continue
         name, equals, values = word.partition("=")
         side, dot, attribute = name.partition(".")
-        if dot and side in ("ana", "ante"):
+        if name in names.arc_features:
+            atom = Atom(name, "arc", name)
+        elif dot and side in ("ana", "ante"):
             atom = Atom(name, side, attribute)
         elif found := _COMPARISON.fullmatch(NAMED_COMPARISONS.get(name, name)):
             atom = Atom(name, found[1], found[2], found[3] or found[2])
         else:
-            raise fail(f"{quote(name)} is not ana.NAME, ante.NAME or a comparison like same(NAME)")
-        for used in (atom.left, atom.right or atom.left):
-            if used not in attributes:
-                close = get_close_matches(used, [*attributes, *NAMED_COMPARISONS], n=1)
-                hint = f" (did you mean {close[0]!r}?)" if close else ""
-                raise fail(f"mentions have no attribute {quote(used)}{hint}")
+            kinds = "ana.NAME, ante.NAME, a pair feature or a comparison like same(NAME)"
+            raise fail(f"{quote(name)} is not {kinds}{_hint(name, names)}")
+        for used in (atom.left, atom.right or atom.left) if atom.kind != "arc" else ():
+            if used in names.arc_features and used not in names.attributes:
+                raise fail(f"{quote(used)} is a feature of a pair, so it stands by its bare name")
+            if used not in names.attributes:
+                raise fail(f"mentions have no attribute {quote(used)}{_hint(used, names)}")
         if atom.kind == "similarity" and atom.left != atom.right:
             raise fail("similarity takes one attribute")
         if not equals:
@@ -170,3 +174,8 @@ def parse(text: str, attributes: Collection[str]) -> Template:
     if sum(atom.kind in OUTCOMES for atom, _ in conditions) > 1:
         raise fail("only one condition may be a comparison")
     return Template(text, new, tuple(atoms), frozenset(conditions))
+
+
+def _hint(name: str, names: Names) -> str:
+    close = get_close_matches(name, [*names.attributes, *names.arc_features, *NAMED_COMPARISONS], 1)
+    return f" (did you mean {close[0]!r}?)" if close and close[0] != name else ""

@@ -9,6 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.kernel import Weights
+from ..errors import damaged
 
 
 def pack(weights: Weights) -> dict[str, npt.NDArray[Any]]:
@@ -17,8 +18,14 @@ def pack(weights: Weights) -> dict[str, npt.NDArray[Any]]:
 
 
 def unpack(bits: int, arrays: Mapping[str, npt.NDArray[Any]]) -> Weights:
-    if not 0 < bits <= 28:
-        raise ValueError("hash_bits")
+    gaps, values = arrays.get("gaps"), arrays.get("weights")
+    if gaps is None or values is None or gaps.ndim != 1 or gaps.shape != values.shape:
+        raise damaged("its weights are missing")
+    if (gaps.dtype.kind, values.dtype.kind) != ("i", "f") or not 0 < bits <= 28:
+        raise damaged("its weights are of the wrong kind")
+    places = np.cumsum(gaps, dtype=np.int64)
+    if (gaps < 0).any() or places.max(initial=0) >> bits:
+        raise damaged("its weights do not fit their table")
     weights = np.zeros(1 << bits, dtype=np.float32)
-    weights[np.cumsum(arrays["gaps"], dtype=np.int64)] = arrays["weights"]
+    weights[places] = values
     return Weights(weights)

@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 if TYPE_CHECKING:
-    from ..models import Model
+    from ..api import Model
 
 
 class Component:
@@ -19,7 +19,7 @@ class Component:
 
     @cached_property
     def _model(self) -> Model:
-        from ..models import load
+        from ..api import load
 
         return load(self._path)
 

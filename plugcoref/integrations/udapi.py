@@ -7,9 +7,9 @@ from typing import Any
 
 from udapi.core.block import Block
 
+from ..api import load
 from ..corpus import Annotated
 from ..formats import conllu_reader
-from ..models import load
 from ..syntax import with_heads
 from ..syntax.view import empty_node_governors
 

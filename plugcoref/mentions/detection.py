@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ..corpus import Mention
 from ..corpus.annotation import text_order
 from ..corpus.document import document_error
+from ..errors import PlugcorefError
 from ..syntax import Syntax
 
 _NOMINALS = frozenset(("NOUN", "PROPN", "PRON"))
@@ -19,14 +20,19 @@ _CLAUSAL = frozenset(
 _PAIRED = {"(": ")", "[": "]", "“": "”", "«": "»", "‘": "'", '"': '"', "'": "'"}
 
 
+class NoTrees(PlugcorefError):
+    """A document that has no syntax to find mentions in."""
+
+
 def syntactic_mentions(syntax: Syntax) -> list[Mention]:
     """As `detect_mentions`, for a document that may have no tree."""
     if not syntax.has_tree and len(syntax.document) > 1:
-        raise document_error(
+        error = document_error(
             syntax.document,
             "it has no dependency or constituency trees to find mentions in. Parse it (-parser, "
             "for raw text), use its own mentions (-mentions gold), or train with -mentions learned",
         )
+        raise NoTrees(*error.args)
     return detect_mentions(syntax)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ..errors import warn
@@ -27,12 +27,17 @@ class Conventions:
     known: tuple[Language, ...] = (ENGLISH,)
     attribute_version: int = ATTRIBUTE_VERSION
 
-    def choosing(self, code: str) -> Conventions:
-        """With the language that a user names. A known version wins over the installed one."""
+    def choosing(self, code: str, installed: Mapping[str, Language]) -> Conventions:
+        """With the language of this code. A known version wins over the installed one."""
         if code in (AUTO, "xx"):  # spaCy's code for text in any language
             return replace(self, language=None)
-        languages = installed_languages() | {language.code: language for language in self.known}
+        languages = {**installed, **{language.code: language for language in self.known}}
         return replace(self, language=languages.get(code) or replace(UNLISTED, code=code))
+
+    def narrowed(self, codes: Collection[str]) -> Conventions:
+        """Knowing English and these alone, so that a model needs no plugin that it never used."""
+        known = (own for own in self.known if own.code in codes or own is ENGLISH)
+        return replace(self, known=tuple(known))
 
     def language_of(self, words: Sequence[str], *, has_phrases: bool) -> Language:
         """`words` are in lower case."""
@@ -56,3 +61,9 @@ class Conventions:
 
 
 DEFAULT_CONVENTIONS = Conventions()
+
+
+def latest_conventions(code: str) -> Conventions:
+    """Those of a new model."""
+    installed = installed_languages()
+    return Conventions(known=tuple(installed.values())).choosing(code, installed)

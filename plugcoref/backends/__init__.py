@@ -1,0 +1,1 @@
+"""What scores the arcs, or writes the answer: each with its settings, training and restoring."""

@@ -1,0 +1,146 @@
+"""A language model in this process: free generation, and decoding under the grammar."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from inspect import signature
+from typing import Any, NamedTuple
+
+import torch
+import transformers
+
+from ...errors import PlugcorefError
+from ...extras import require
+from ...pipeline.archive import Arrays
+from ..neural.encoder import from_hub
+from ..neural.layers import choose_device
+from .chat import Chat
+from .grammar import END, Grammar, State
+from .prompts import Prompting, Turn
+from .settings import Settings
+
+_DRAFT = 16  # tokens that are fed ahead on the guess that the likeliest option comes
+
+
+def load_base(settings: Settings) -> tuple[Any, Chat]:
+    name, device = str(settings.encoder), choose_device(settings.device)
+    default = "bf16" if device.type == "cuda" and torch.cuda.is_bf16_supported() else "fp32"
+    dtypes = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+    loading: dict[str, Any] = {"dtype": dtypes[settings.precision or default]}
+    if settings.quantize == "4bit":
+        if device.type != "cuda":
+            raise PlugcorefError("4-bit weights need a CUDA device")
+        require("4bit", "loading 4-bit weights", "bitsandbytes")
+        loading["device_map"] = {"": device}
+        loading["quantization_config"] = transformers.BitsAndBytesConfig(
+            load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=loading["dtype"]
+        )
+    chat = Chat(from_hub(transformers.AutoTokenizer, name), name)
+    model = from_hub(transformers.AutoModelForCausalLM, name, **loading)
+    return (model if "device_map" in loading else model.to(device)).eval(), chat
+
+
+def with_lora(model: Any, rank: int) -> Any:
+    import peft
+
+    lora = peft.LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear")
+    return peft.get_peft_model(model, lora)
+
+
+class _Thread(NamedTuple):
+    """One way to go on: the tokens that it still needs, and what it has spelt by their end."""
+
+    tokens: tuple[int, ...]
+    state: State
+    text: str
+
+
+class LocalGenerator:
+    def __init__(self, settings: Settings, adapter: Arrays) -> None:
+        model, self._chat = load_base(settings)
+        if adapter:
+            import peft
+
+            model = with_lora(model, settings.lora_rank)
+            weights = {key: torch.tensor(array) for key, array in adapter.items()}
+            if weights.keys() != peft.get_peft_model_state_dict(model).keys():
+                raise PlugcorefError(f"the fine-tuned weights do not fit {settings.encoder!r}")
+            peft.set_peft_model_state_dict(model, weights)
+            four_bit = settings.quantize == "4bit"  # which merging would round away
+            model = model.get_base_model() if four_bit else model.merge_and_unload()
+        self._model = model.eval()
+        self.constrained = settings.decoding != "free"
+
+    @torch.inference_mode()
+    def answer(self, turn: Turn, prompting: Prompting, repairs: Counter[str]) -> str:
+        prompt = self._chat.prompt(turn.messages)
+        copy = len(self._chat.pieces(f" {word}" for word in turn.words))
+        limit = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
+        if limit and len(prompt) + copy > limit:
+            cause = (
+                f"a prompt and its answer need over {len(prompt) + copy:,} tokens, and the model"
+            )
+            raise PlugcorefError(f"{cause} holds {limit:,}; lower -sentences or -context")
+        if self.constrained:
+            return self._constrained(prompt, Grammar(turn, prompting))
+        ids = torch.tensor([prompt], device=self._model.device)
+        generated = self._model.generate(
+            ids,
+            attention_mask=torch.ones_like(ids),
+            do_sample=False,
+            max_new_tokens=(3 if prompting.spans == "heads" else 6) * copy + 16,
+            eos_token_id=self._chat.end,
+            pad_token_id=self._chat.end,
+        )[0, len(prompt) :].tolist()
+        repairs["truncated replies"] += generated[-1] != self._chat.end
+        kept = [id for id in generated if id != self._chat.end]
+        return str(self._chat.tokenizer.decode(kept, clean_up_tokenization_spaces=False))
+
+    def _constrained(self, prompt: list[int], grammar: Grammar) -> str:
+        """Greedy among the allowed tokens. One pass checks a whole draft, up to its first miss."""
+        decoder, output = self._model.get_decoder(), self._model.get_output_embeddings()
+        # transformers renamed this argument.
+        cache_name = (
+            "cache" if "cache" in signature(decoder.forward).parameters else "past_key_values"
+        )
+        cache, pending = transformers.DynamicCache(), prompt
+        threads = self._settled(grammar, [_Thread((), grammar.start, "")])
+        while threads[0].tokens:
+            draft = [threads]
+            while len(draft) <= _DRAFT and draft[-1][0].tokens:
+                draft.append(self._advanced(grammar, draft[-1], draft[-1][0].tokens[0]))
+            guesses = [own[0].tokens[0] for own in draft[:-1]]
+            ids = torch.tensor([pending + guesses[:-1]], device=self._model.device)
+            states = decoder(input_ids=ids, use_cache=True, **{cache_name: cache})[0][0]
+            for at, state in enumerate(states[len(pending) - 1 :]):
+                allowed = list(dict.fromkeys(thread.tokens[0] for thread in draft[at]))
+                scores = output.weight[allowed] @ state
+                if output.bias is not None:
+                    scores += output.bias[allowed]
+                token = allowed[int(scores.argmax())]
+                if token != guesses[at]:
+                    break
+            if unused := len(guesses) - 1 - at:
+                cache.crop(-unused)
+            threads, pending = self._advanced(grammar, draft[at], token), [token]
+        return threads[0].text.removesuffix(END)
+
+    def _advanced(self, grammar: Grammar, threads: Sequence[_Thread], token: int) -> list[_Thread]:
+        alive = [_Thread(t.tokens[1:], t.state, t.text) for t in threads if t.tokens[0] == token]
+        return self._settled(grammar, alive)
+
+    def _settled(self, grammar: Grammar, threads: Sequence[_Thread]) -> list[_Thread]:
+        """Threads that have run out of tokens branch into their options."""
+        settled = []
+        for thread in threads:
+            if thread.tokens:
+                settled.append(thread)
+            elif thread.state.stage == "done":
+                return [thread]
+            else:
+                settled += [
+                    _Thread(self._chat.pieces(pieces), state, thread.text + "".join(pieces))
+                    for pieces, state in grammar.options(thread.state)
+                ]
+        return settled

@@ -1,0 +1,78 @@
+"""The llm backend's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from ...errors import warn
+from ...pipeline.settings import CommonSettings
+from ...settings import setting
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromptSettings:
+    tags: Literal["xml", "crac"] = setting("xml", "how entities are written")
+    spans: Literal["full", "heads"] = setting("full", "tag whole mentions or their heads")
+    sentences: int = setting(4, "sentences a prompt, or 0 for the whole document", at_load=True)
+    context: int = setting(250, "words of annotated context", at_load=True)
+    tracker: int = setting(30, "earlier entities that a prompt lists", at_load=True)
+    prompt: str | None = setting(
+        None, "a Jinja2 template in place of the built-in one", metavar="FILE", recorded=False
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(PromptSettings, CommonSettings):
+    encoder: str | None = setting(
+        None, "a Hugging Face model or folder, or an endpoint's model", metavar="NAME", at_load=True
+    )
+    shots: int = setting(0, "examples from the training data in each prompt")
+
+    n_iter: int | None = setting(None, "epochs of fine-tuning (default: 1, and 0 for an endpoint)")
+    learning_rate: float = setting(0.0005, "for fine-tuning")
+    minutes: float | None = setting(None, "stop fine-tuning after this long", least=0.001)
+    lora_rank: int = setting(16, "of the fine-tuned weights", least=1)
+
+    decoding: Literal["constrained", "free"] = setting(
+        "constrained", "for a local model", at_load=True
+    )
+    quantize: Literal["none", "4bit"] = setting("none", "load the base model in 4 bits, on CUDA")
+    device: str | None = setting(
+        None,
+        "cpu, cuda or cuda:N (default: a GPU if there is one)",
+        metavar="NAME",
+        at_load=True,
+        recorded=False,
+    )
+    precision: Literal["fp32", "bf16", "fp16"] | None = setting(
+        None, "(default: mixed on a GPU)", recorded=False
+    )
+
+    endpoint: str | None = setting(
+        None,
+        "an OpenAI-compatible server; it is not kept in the model",
+        metavar="URL",
+        at_load=True,
+        recorded=False,
+    )
+    concurrency: int = setting(
+        4, "documents at an endpoint at once", least=1, at_load=True, recorded=False
+    )
+    timeout: float = setting(
+        120, "seconds to wait for an endpoint", least=0.001, at_load=True, recorded=False
+    )
+
+
+def warn_of_idle_options(settings: Settings, given: Collection[str]) -> None:
+    idle: dict[str, str] = {}
+    if settings.endpoint:
+        local = "decoding", "quantize", "device", "precision"
+        idle |= dict.fromkeys(local, "an endpoint runs the model")
+    else:
+        idle |= dict.fromkeys(("concurrency", "timeout"), "there is no endpoint")
+    if not settings.n_iter:
+        idle |= dict.fromkeys(("learning_rate", "minutes", "lora_rank"), "nothing is fine-tuned")
+    for name in (name for name in idle if name in given):
+        warn(f"{name} has no effect, since {idle[name]}")

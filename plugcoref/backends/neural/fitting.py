@@ -1,0 +1,108 @@
+"""Makes a network for some training documents, and runs the training loop on it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+
+from ..._version import __version__
+from ...pipeline.training import Training
+from ...progress import Progress
+from ...settings import recorded_settings
+from .items import Item, Items, all_items, marks_singletons
+from .learner import CorefLearner
+from .loop import Loop, make_accelerator, seeded
+from .network import Network
+from .settings import NetworkSettings
+from .tags import inventory
+
+_STEPS = 2400  # that the default number of epochs aims at
+
+
+def new_network(
+    training: Training, settings: NetworkSettings, corpora: Items, ranker: Mapping[str, Any]
+) -> Network:
+    """`ranker` is that part of the configuration. With no labels, there is a detector alone."""
+    items, depth = all_items(corpora), settings.finetune
+    zeros = Counter(label for item in items for label in item.targets.zeros.values())
+    least = min(10, sum(len(item.words) for item in items) / 2000)  # rarer labels are noise
+    tags = (tag for item in items for tag in item.targets.tags)
+    config = {
+        "encoder": settings.encoder,
+        "finetune": int(depth) if depth and depth != "all" else depth,
+        "width": settings.width,
+        "syntax": settings.syntax == "use",
+        "schemes": list(corpora) if len(corpora) > 1 else [],
+        "tags": inventory(tags) if training.settings.mentions == "learned" else [],
+        "zeros": sorted(label for label, count in zeros.items() if count >= least),
+        # A detector that knows only coreferent mentions is too shy without the larger one.
+        "mention_bonus": 0.5 if all(map(marks_singletons, corpora.values())) else 1.5,
+        "link_bonus": 0.0,
+        **ranker,
+    }
+    with seeded(training.settings.random_seed):
+        return Network(config, make_network=training.assembly.approach.make_network)
+
+
+def fit_network(
+    training: Training, settings: NetworkSettings, learner: CorefLearner, epochs: int | None
+) -> dict[str, Any]:
+    """Returns `n_iter`, `best_epoch` and `last_epoch`."""
+    network, items, progress = learner.network, all_items(learner.corpora), training.progress
+    if not any(training.dev.values()):
+        training.warn_unused(["patience"], "there are no dev documents")
+    if epochs is None:
+        steps = len(learner.schedule(np.random.RandomState(0)))
+        epochs = max(6, min(30, math.ceil(_STEPS / steps)))
+    accelerator = make_accelerator(settings.device, settings.precision)
+    network.place(accelerator.device)
+    words = sum(len(item.words) for item in items)
+    progress.say(f"Encoding {len(items):,} documents, {words:,} words: {network.encoder.name}")
+    with accelerator.main_process_first():  # the others then find its vectors in the cache
+        _standardise(network, items, progress)
+    loop = Loop(
+        learner=learner,
+        accelerator=accelerator,
+        epochs=epochs,
+        learning_rate=settings.learning_rate,
+        seed=training.settings.random_seed,
+        progress=progress,
+        patience=settings.patience,
+        checkpoint=training.checkpoint,
+        fingerprint=_fingerprint(training, settings, learner, epochs),
+    )
+    return loop.run() | {"n_iter": epochs}
+
+
+def _fingerprint(
+    training: Training, settings: NetworkSettings, learner: CorefLearner, epochs: int
+) -> str:
+    chosen = [recorded_settings(own) for own in (training.settings, settings)]
+    templates = learner.ranking.graphs.features.templates if learner.ranking else None
+    run = [__version__, chosen, training.assembly.names, templates, learner.network.config, epochs]
+    digest = hashlib.sha256(json.dumps(run, sort_keys=True).encode())
+    for item in all_items(learner.corpora):
+        digest.update(repr((item.gold.document.words, item.gold.annotation.entities)).encode())
+    return digest.hexdigest()
+
+
+@torch.no_grad()
+def _standardise(network: Network, items: Sequence[Item], progress: Progress) -> None:
+    """Fills the cache too. A few dimensions of most encoders would otherwise drown the rest."""
+    network.eval()
+    sample = items[:: max(1, len(items) // 20)] if network.tuned else items
+    total = squares = torch.zeros(network.encoder.width, dtype=torch.float64)
+    count = 0
+    for item in progress.bar(sample, "Encoding"):
+        vectors = network.vectors(item.gold.document, store=True)[:256].cpu().double()
+        total, squares = total + vectors.sum(0), squares + vectors.square().sum(0)
+        count += len(vectors)
+    network.reader.mean.copy_(total / count)
+    network.reader.deviation.copy_((squares / count - (total / count) ** 2).clamp_min(1e-6).sqrt())

@@ -1,0 +1,61 @@
+"""Calls a plugin's `make_network` and `loss`, and checks what they return."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...blame import blame, mistake
+from ...errors import quote
+from ...search.approach import Approach
+from ...search.examples import Example
+
+
+def plugin_network(make_network: Callable[..., Any], width: int) -> nn.Module:
+    with blame(make_network):
+        network = make_network(width)
+        if not isinstance(network, nn.Module):
+            raise mistake(make_network, f"must return a torch Module, not {quote(network)}")
+        return deepcopy(network)  # so that two models never share their weights
+
+
+def plugin_scores(network: nn.Module, inputs: Sequence[Tensor], labels: int) -> Tensor:
+    """From three tensors of (arcs, width) to (arcs, labels). One score an arc is every label's."""
+    arcs = len(inputs[0])
+    with blame(network.forward):
+        scores = network(*inputs)
+    shapes = (arcs,), (arcs, 1), (arcs, labels)
+    if not isinstance(scores, Tensor) or tuple(scores.shape) not in shapes:
+        found = tuple(scores.shape) if isinstance(scores, Tensor) else quote(scores)
+        wanted = f"({arcs},)" + f" or ({arcs}, {labels})" * (labels > 1)
+        raise mistake(network.forward, f"must return a tensor of shape {wanted}, not {found}")
+    if scores.isnan().any():
+        raise mistake(network.forward, "returned NaN")
+    if torch.is_grad_enabled() and network.training and not scores.requires_grad:
+        raise mistake(network.forward, "returned scores with no gradient, so nothing can be learnt")
+    return scores.reshape(arcs, -1).expand(arcs, labels).float()
+
+
+def plugin_loss(approach: Approach, example: Example, scores: Tensor) -> Tensor:
+    """`scores` are (arcs, labels). The plugin gets copies, of (arcs,) if it has no labels."""
+    loss, arcs = approach.loss, example.arcs
+    assert loss
+    if not len(arcs):
+        return scores.sum()
+    given = scores.clone(), torch.tensor(example.consistent, device=scores.device)
+    own_scores, consistent = (tensor if approach.labels else tensor[:, 0] for tensor in given)
+    with blame(loss):
+        value = loss(own_scores, arcs.where(np.ones(len(arcs), bool)), consistent)
+    if not isinstance(value, Tensor) or value.numel() != 1:
+        found = f"one of shape {tuple(value.shape)}" if isinstance(value, Tensor) else quote(value)
+        raise mistake(loss, f"must return a scalar tensor, not {found}")
+    if not value.isfinite():
+        raise mistake(loss, f"returned {value.item()} for {arcs.graph.document.id!r}")
+    if not value.requires_grad and value.item():
+        raise mistake(loss, "returned a value with no gradient, so nothing can be learnt")
+    return value.reshape(()).float()

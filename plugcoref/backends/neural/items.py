@@ -1,0 +1,70 @@
+"""The training documents as the network reads them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...corpus import Annotated, Mention
+from ...corpus.annotation import distinct_mentions
+from ...corpus.joining import join_annotated
+from ...errors import PlugcorefError, counted
+from ...pipeline.corpora import has_singletons
+from ...pipeline.grouping import annotated_groups
+from ...pipeline.stages import Found
+from ...pipeline.training import Training
+from ...syntax import Syntax, with_heads
+from .targets import Targets, targets_of
+from .words import Words, bare_words
+
+
+@dataclass(frozen=True)
+class Item:
+    gold: Annotated
+    syntax: Syntax
+    words: Words  # with syntax, unless the settings ignore it
+    bare: Words  # with none
+    targets: Targets
+    mentions: list[Mention]  # the gold ones, or those of a finder that is not the network
+
+
+Items = Mapping[str, Sequence[Sequence[Item]]]  # by corpus, the groups that share a graph
+
+
+def read_items(
+    training: Training, use_syntax: bool, find: Callable[[Annotated], Found] | None = None
+) -> Items:
+    """`find` is a finder's, where the network is to have no detector and no gold mentions."""
+    tally, settings = Counter[str](), training.settings
+
+    def item(gold: Annotated) -> Item:
+        document, annotation = gold.document, with_heads(*gold)
+        syntax = Syntax(document, training.conventions)
+        bare = bare_words(syntax)
+        words = Words(syntax) if use_syntax else bare
+        mentions = find(gold).mentions if find else distinct_mentions(document, annotation.mentions)
+        return Item(gold, syntax, words, bare, targets_of(words, annotation, tally), list(mentions))
+
+    corpora = {}
+    for name, corpus in training.corpora.in_memory().items():
+        worded = (gold for gold in corpus if len(gold.document) > len(gold.document.empty_nodes))
+        groups = annotated_groups(worded, settings.scope, settings.subtopics)
+        corpora[name] = [list(map(item, group)) for group in groups]
+    if not any(corpora.values()):
+        raise PlugcorefError("the training input has no documents")
+    if settings.mentions == "learned" and (changes := +tally):
+        training.progress.say(
+            f"Gold mentions that the detector's tags cannot spell: {counted(changes)}"
+        )
+    return {name: groups for name, groups in corpora.items() if groups}
+
+
+def all_items(corpora: Items) -> list[Item]:
+    return [item for groups in corpora.values() for group in groups for item in group]
+
+
+def marks_singletons(groups: Sequence[Sequence[Item]]) -> bool:
+    joined = (join_annotated([item.gold for item in group]) for group in groups)
+    sizes = [len(entity.mentions) for gold in joined for entity in gold.annotation.entities]
+    return has_singletons(sizes.count(1), len(sizes))

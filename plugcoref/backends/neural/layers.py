@@ -1,0 +1,69 @@
+"""Small pieces that the networks share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+import torch
+from torch import Tensor, nn
+
+from ...errors import PlugcorefError, damaged
+
+
+class Dropout(nn.Module):
+    """As torch's, which on a CPU spends longer on its random numbers than a layer on its sums."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.limit = round(256 * rate)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not self.training:
+            return x
+        if x.device.type != "cpu":
+            return nn.functional.dropout(x, self.limit / 256)
+        bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
+        kept = bits.view(torch.uint8)[: x.numel()].view(x.shape) >= self.limit
+        return x * kept.to(x.dtype).mul_(256 / (256 - self.limit))
+
+
+def segment_logsumexp(values: Tensor, segments: Tensor, count: int) -> Tensor:
+    """From `values` and the segment of each, both (items,), to (count,)."""
+    top = values.new_full((count,), -1e30).scatter_reduce(0, segments, values.detach(), "amax")
+    sums = values.new_zeros(count).index_add(0, segments, (values - top[segments]).exp())
+    return top + sums.clamp_min(1e-30).log()
+
+
+def indices(values: npt.ArrayLike, like: Tensor) -> Tensor:
+    if isinstance(values, np.ndarray):  # a copy, since torch has no read-only tensors
+        values = values.astype(np.int64)
+    return torch.as_tensor(values, dtype=torch.long, device=like.device)
+
+
+def choose_device(name: str | None) -> torch.device:
+    if name is None:
+        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise PlugcorefError(f"cannot use the device {name!r}: {reason}") from None
+    return device
+
+
+def to_arrays(tensors: dict[str, Tensor]) -> dict[str, npt.NDArray[Any]]:
+    return {name: tensor.detach().cpu().numpy() for name, tensor in tensors.items()}
+
+
+def load_arrays(tensors: dict[str, Tensor], arrays: dict[str, npt.NDArray[Any]]) -> None:
+    """Copy the arrays into the tensors of the same names."""
+    with torch.no_grad():
+        for name, tensor in tensors.items():
+            if name not in arrays:
+                raise damaged(f"it lacks the weights {name}")
+            if arrays[name].shape != tuple(tensor.shape) or arrays[name].dtype.kind not in "fiub":
+                raise damaged(f"its weights {name} do not fit the network or its encoder")
+            tensor.copy_(torch.tensor(arrays[name]))

@@ -1,0 +1,197 @@
+"""The training loop: Accelerate, an average of the weights, early stopping and checkpoints."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate.state import AcceleratorState
+from torch import Tensor, nn
+
+from ...errors import PlugcorefError, warn
+from ...files import StrPath
+from ...pipeline.archive import Arrays, prefixed, read_archive, section, write_archive
+from ...progress import Progress, duration
+from .layers import choose_device, load_arrays, to_arrays
+
+_ENCODER_RATE = 0.03  # of the learning rate, for weights that are already trained
+_WARM_UP_STEPS = 50
+
+
+def make_accelerator(name: str | None = None, precision: str | None = None) -> Accelerator:
+    device = choose_device(name)
+    if device.type == "cuda":
+        if device.index is not None:
+            torch.cuda.set_device(device)
+        precision = precision or ("bf16" if torch.cuda.is_bf16_supported() else "fp16")
+    elif precision == "fp16":
+        raise PlugcorefError("the precision fp16 needs a GPU; on a CPU, use bf16 or fp32")
+    if "RANK" not in os.environ:  # Accelerate would hold on to an earlier training's settings
+        AcceleratorState._reset_state(reset_partial_state=True)
+    return Accelerator(
+        cpu=device.type == "cpu",
+        mixed_precision="no" if precision in (None, "fp32") else precision,
+        kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+    )
+
+
+@contextmanager
+def seeded(*seed: int) -> Iterator[None]:
+    """Seed torch for a block, and give the caller's random numbers back afterwards."""
+    with torch.random.fork_rng(devices=range(torch.cuda.device_count())):
+        torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1)[0]))
+        yield
+
+
+class Learner(nn.Module):
+    """`forward(step)` gives a loss. What is not a parameter is kept through `state`."""
+
+    def schedule(self, random: np.random.RandomState) -> Sequence[Any]:
+        """The steps of one epoch."""
+        raise NotImplementedError
+
+    def evaluate(self) -> tuple[float, str] | None:
+        """The dev score, and a line about it."""
+        return None
+
+    def state(self) -> Arrays:
+        return {}
+
+    def restore(self, state: Arrays) -> None:
+        """Undo `state`."""
+
+
+@dataclass(kw_only=True)
+class Loop:
+    learner: Learner
+    accelerator: Accelerator
+    epochs: int
+    learning_rate: float
+    seed: int
+    progress: Progress
+    patience: int = 5
+    checkpoint: StrPath | None = None
+    fingerprint: str = ""  # of the settings and data, which a checkpoint must share
+
+    def run(self) -> dict[str, Any]:
+        """Leaves the learner with the averaged weights of its best epoch, and says which."""
+        self._weights: dict[str, Tensor] = dict(self.learner.named_parameters())
+        self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
+        groups = [
+            {"params": own, "share": _ENCODER_RATE if tuned else 1}
+            for tuned in (False, True)
+            if (
+                own := [
+                    w
+                    for name, w in self._weights.items()
+                    if name.startswith("network.tuned.") == tuned
+                ]
+            )
+        ]
+        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+        self._module, self._optimizer = self.accelerator.prepare(self.learner, optimizer)
+        self._best: Arrays = {}
+        self._status: dict[str, Any] = {"epoch": 0, "step": 0, "best_epoch": 0, "dev": None}
+        self._resume(optimizer)
+        status, first, started = self._status, self._status["epoch"], time.monotonic()
+        while status["epoch"] < min(self.epochs, status["best_epoch"] + self.patience):
+            status["epoch"] += 1
+            with seeded(self.seed, status["epoch"], self.accelerator.process_index):
+                line = self._epoch() + self._keep_if_best()
+            self._save(optimizer)
+            pace = (time.monotonic() - started) / (status["epoch"] - first)
+            left = pace * (self.epochs - status["epoch"])
+            self.progress.say(f"{line}; {duration(left)} left" if left else line)
+        load_arrays(self._weights, section("weights", self._best))
+        self.learner.restore(section("state", self._best))
+        self.accelerator.unwrap_model(self._module, keep_fp32_wrapper=False).eval()
+        return {"best_epoch": status["best_epoch"], "last_epoch": status["epoch"]}
+
+    def _epoch(self) -> str:
+        accelerator, status = self.accelerator, self._status
+        steps = list(self.learner.schedule(np.random.RandomState([self.seed, status["epoch"]])))
+        processes = accelerator.num_processes  # each must take as many steps as the others
+        steps += [steps[at % len(steps)] for at in range(-len(steps) % processes)]
+        steps = steps[accelerator.process_index :: processes]
+        title, total = f"Epoch {status['epoch']}/{self.epochs}", 0.0
+        self.learner.train()
+        for at, step in enumerate(self.progress.bar(steps, title, "step")):
+            status["step"] += 1
+            done = (status["epoch"] - 1 + at / len(steps)) / self.epochs
+            rate = self.learning_rate * min(status["step"] / _WARM_UP_STEPS, 1 - 0.9 * done)
+            for group in self._optimizer.param_groups:
+                group["lr"] = rate * group["share"]
+            loss = self._module(step)
+            accelerator.backward(loss)
+            accelerator.clip_grad_norm_(self._weights.values(), 2.0)
+            self._optimizer.step()
+            self._optimizer.zero_grad()
+            total += loss.item()
+            share = max(0.005, 9 / (10 + status["step"]))
+            with torch.no_grad():
+                for name, weight in self._weights.items():
+                    self._average[name].lerp_(weight, share)
+        return f"{title}: loss {total / len(steps):.3f}"
+
+    def _keep_if_best(self) -> str:
+        self._swap()
+        self.learner.eval()
+        result = self.learner.evaluate()
+        score = result[0] if result else None
+        if score is not None:  # all processes must agree on when to stop
+            scores = self.accelerator.gather(torch.tensor([score], device=self.accelerator.device))
+            score = float(scores[0])
+        if score is None or self._status["dev"] is None or score >= self._status["dev"]:
+            self._status |= {"best_epoch": self._status["epoch"], "dev": score}
+            weights = {name: array.copy() for name, array in to_arrays(self._weights).items()}
+            self._best = prefixed("weights", weights) | prefixed("state", self.learner.state())
+        self._swap()
+        return f", {result[1]}" if result else ""
+
+    @torch.no_grad()
+    def _swap(self) -> None:
+        for name, weight in self._weights.items():
+            own = weight.clone()
+            weight.copy_(self._average[name])
+            self._average[name] = own
+
+    def _save(self, optimizer: torch.optim.Optimizer) -> None:
+        if self.checkpoint is None or not self.accelerator.is_main_process:
+            return
+        moments = {
+            f"{name} {kind}": value
+            for name, weight in self._weights.items()
+            for kind, value in optimizer.state.get(weight, {}).items()
+        }
+        parts = {"weights": self._weights, "average": self._average, "moments": moments}
+        arrays = prefixed("best", self._best) | prefixed("state", self.learner.state())
+        for part, tensors in parts.items():
+            arrays |= prefixed(part, to_arrays(tensors))
+        header = {"backend": "checkpoint", "fingerprint": self.fingerprint, "status": self._status}
+        write_archive(self.checkpoint, header, arrays)
+
+    def _resume(self, optimizer: torch.optim.Optimizer) -> None:
+        if self.checkpoint is None or not os.path.exists(self.checkpoint):
+            return
+        header, arrays = read_archive(self.checkpoint)
+        if header.get("backend") != "checkpoint":
+            raise PlugcorefError("this is in the way, and is no checkpoint", str(self.checkpoint))
+        if header["fingerprint"] != self.fingerprint:
+            warn(f"{self.checkpoint} is of other settings or data; training starts anew")
+            return
+        load_arrays(self._weights, section("weights", arrays))
+        load_arrays(self._average, section("average", arrays))
+        for key, array in section("moments", arrays).items():
+            name, kind = key.rsplit(" ", 1)
+            weight = self._weights[name]
+            optimizer.state[weight][kind] = torch.tensor(array, device=weight.device)
+        self.learner.restore(section("state", arrays))
+        self._best, self._status = section("best", arrays), header["status"]
+        self.progress.say(f"Resuming after epoch {self._status['epoch']}, from {self.checkpoint}")

@@ -1,0 +1,119 @@
+"""The encoder and the modules on top of it, as a model file describes and stores them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...corpus import Document, Mention
+from ...pipeline.archive import Arrays, prefixed
+from ...syntax import Syntax
+from .anaphoricity import AnaphoricityModule
+from .detector import Detector
+from .encoder import Encoder, surface_words
+from .layers import indices, to_arrays
+from .ranker import PairRanker, PluginRanker, Ranker, span_means
+from .reader import Reader
+from .tags import Tag
+from .words import Words, bare_words
+
+_MENTIONS_AT_ONCE = 2048
+
+
+class Reading(NamedTuple):
+    vectors: Tensor  # (words, encoder width)
+    states: Tensor  # (words, 2 * width)
+
+
+class SpanVectors(NamedTuple):
+    learned: Tensor  # (mentions, width)
+    plain: Tensor  # (mentions, 2, a layer's width): the encoder's unit vectors of head and span
+    new: Tensor  # (mentions, labels or 0): the arcs to the dummy, where a module scores them
+
+
+class Network(nn.Module):
+    def __init__(
+        self,
+        config: Mapping[str, Any],
+        encoder_name: str | None = None,
+        make_network: Callable[..., Any] | None = None,
+    ) -> None:
+        super().__init__()
+        self.config = dict(config)
+        self.encoder = Encoder(encoder_name or config["encoder"], config.get("encoder_layers"))
+        self.config["encoder_layers"] = self.encoder.layers
+        width = config["width"]
+        self.reader = Reader(self.encoder.width, width, len(config["schemes"]))
+        self.detector = None
+        self.ranker: Ranker | None = None
+        if config["tags"]:
+            tags = [Tag(*tag) for tag in config["tags"]]
+            self.detector = Detector(2 * width, tags, config["zeros"])
+        if config["labels"]:
+            self.ranker = PluginRanker(config, make_network) if make_network else PairRanker(config)
+        self.anaphoricity = None
+        if config.get("joint_anaphoricity") and self.ranker:
+            self.anaphoricity = AnaphoricityModule(2 * width, config["labels"])
+        self.tuned = nn.ParameterDict()
+        if (depth := config["finetune"]) is not None:
+            for name, weight in self.encoder.unfreeze(None if depth == "all" else depth).items():
+                self.tuned[name.replace(".", "/")] = weight
+
+    def place(self, device: torch.device) -> None:
+        self.encoder.device = device
+        if self.tuned:
+            self.encoder.model.to(device)
+        self.to(device)
+
+    def words(self, syntax: Syntax) -> Words:
+        return Words(syntax) if self.config["syntax"] else bare_words(syntax)
+
+    def vectors(self, document: Document, *, store: bool) -> Tensor:
+        words = surface_words(document)
+        if self.tuned:
+            return self.encoder.encode(words, torch.float32 if self.training else torch.float16)
+        return torch.from_numpy(self.encoder.frozen(words, store=store))
+
+    def read(self, words: Words, scheme: str | None, *, store: bool = False) -> Reading:
+        vectors = self.vectors(words.document, store=store)
+        schemes = self.config["schemes"]
+        number = schemes.index(scheme) + 1 if scheme in schemes else 0
+        features = indices(words.features, self.reader.mean)
+        return Reading(vectors, self.reader(vectors, features, number))
+
+    def span_vectors(
+        self, words: Words, reading: Reading, mentions: Sequence[Mention]
+    ) -> SpanVectors:
+        assert self.ranker
+        states, size = reading.states, self.encoder.config.hidden_size
+        rows = indices(np.array([words.span(m) for m in mentions]).reshape(-1, 3), states)
+        is_zero = indices([m.head in words.document.empty_nodes for m in mentions], states).bool()
+        learned, plain = [], []
+        for spans, zero in zip(*(t.split(_MENTIONS_AT_ONCE) for t in (rows, is_zero)), strict=True):
+            learned.append(self.ranker.spans(states, spans, zero))
+            start, end = (int(spans.min()), int(spans.max()) + 1) if len(spans) else (0, 0)
+            middle = slice(size, 2 * size) if self.encoder.width > size else slice(None)
+            own = self.reader.standardised(reading.vectors[start:end].detach(), middle)
+            first, last, head = (spans - start).T
+            both = torch.stack([own[head], span_means(own, first, last)], dim=1)
+            # Half the memory for a book; training's autocast would refuse that type.
+            plain.append(
+                nn.functional.normalize(both, dim=2).to(
+                    torch.float32 if self.training else torch.float16
+                )
+            )
+        new = states.new_zeros(len(mentions), 0)
+        if self.anaphoricity:
+            new = self.anaphoricity(words, states, mentions)
+        return SpanVectors(torch.cat(learned), torch.cat(plain), new)
+
+    def arrays(self) -> Arrays:
+        """Half precision does for our weights, but not for the encoder's changes or a plugin's."""
+        exact = ("tuned.", "ranker.plugin.", "reader.mean", "reader.deviation")
+        weights = self.state_dict()
+        kept = {n: w if n.startswith(exact) else w.half() for n, w in weights.items()}
+        return prefixed("network", to_arrays(kept))

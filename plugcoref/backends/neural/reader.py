@@ -1,0 +1,48 @@
+"""From an encoder's vectors to a state for each word, which detector and ranker share."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+
+from .encoder import windows
+from .layers import Dropout
+from .words import TABLE_SIZE
+
+_WINDOW = 3000  # words that the BiLSTM reads at once
+
+
+class Reader(nn.Module):
+    def __init__(self, encoder_width: int, width: int, schemes: int) -> None:
+        super().__init__()
+        self.mean: Tensor
+        self.deviation: Tensor
+        self.register_buffer("mean", torch.zeros(encoder_width))
+        self.register_buffer("deviation", torch.ones(encoder_width))
+        self.project = nn.Linear(encoder_width, width)
+        self.features = nn.EmbeddingBag(TABLE_SIZE, width, mode="sum")
+        self.schemes = nn.Parameter(torch.zeros(schemes + 1, width))  # 0 stands for any
+        self.norm = nn.LayerNorm(width)
+        self.lstm = nn.LSTM(width, width // 2, bidirectional=True, batch_first=True)
+        self.input_dropout, self.dropout = Dropout(0.3), Dropout(0.25)
+        nn.init.normal_(self.features.weight, std=0.05)
+
+    def standardised(self, vectors: Tensor, columns: slice = slice(None)) -> Tensor:
+        mean = self.mean[columns]
+        return (vectors[:, columns].to(mean) - mean) / self.deviation[columns]
+
+    def forward(self, vectors: Tensor, features: Tensor, scheme: int) -> Tensor:
+        """From (words, encoder width) and (words, features a word) to (words, 2 * width).
+
+        A word's state is its values before the BiLSTM and after it.
+        """
+        states = self.mean.new_empty(len(vectors), 2 * self.norm.normalized_shape[0])
+        for start, end, keep_start, keep_end in windows(len(vectors), _WINDOW):
+            words = self.project(self.input_dropout(self.standardised(vectors[start:end])))
+            words = words + self.features(features[start:end]) + self.schemes[scheme]
+            words = self.norm(words)
+            with torch.autocast(words.device.type, enabled=False):
+                context = self.lstm(self.dropout(words).float()[None])[0][0]
+            both = self.dropout(torch.cat([words / 2, 2 * context], dim=1))
+            states[keep_start:keep_end] = both[keep_start - start : keep_end - start]
+        return states

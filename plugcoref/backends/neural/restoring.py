@@ -1,0 +1,81 @@
+"""The network from a model file."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from torch import Tensor
+
+from ...blame import mistake
+from ...errors import PlugcorefError, damaged, warn
+from ...pipeline.archive import Arrays
+from ...pipeline.loading import Loading
+from ...pipeline.resolver import GraphResolver
+from ...pipeline.stored import Stored
+from ...settings import make_settings
+from .finder import NeuralFinder
+from .layers import choose_device, load_arrays
+from .loop import seeded
+from .network import Network
+from .scorer import NeuralScorer
+from .settings import RANKER_SIZES, NetworkSettings
+
+
+def restore_resolver(loading: Loading) -> GraphResolver:
+    stored, approach = loading.stored, loading.approach
+    is_plugins = "make_network" in stored.value("hooks", list[str])
+    if approach.make_network and not is_plugins:
+        warn("make_network has no effect, since the model was trained without it")
+    network = _network(stored, loading.options, approach.make_network if is_plugins else None)
+    if network.ranker is None:
+        raise damaged("it has no ranker")
+    scorer = NeuralScorer(network, approach, loading.features)
+    if scorer.inputs.outcomes != network.config["outcomes"]:
+        raise damaged("its templates do not fit its network")
+    return loading.resolver(NeuralFinder(network) if network.detector else loading.finder(), scorer)
+
+
+def restore_finder(stored: Stored, options: Mapping[str, Any]) -> NeuralFinder:
+    network = _network(stored, options, ranker=False)
+    if network.detector is None:
+        raise PlugcorefError("this model has no learned mention detector")
+    is_borrowed = "finder_conventions" in stored.config
+    return NeuralFinder(
+        network, stored.part("finder_conventions", "").conventions() if is_borrowed else None
+    )
+
+
+def _network(
+    stored: Stored,
+    options: Mapping[str, Any],
+    make_network: Callable[..., Any] | None = None,
+    *,
+    ranker: bool = True,
+) -> Network:
+    own = stored.part("network", "network")
+    own.expect(encoder=str, syntax=bool, schemes=list[str], zeros=list[str], tags=list[list[int]])
+    own.expect(finetune=int | str | None, mention_bonus=float, link_bonus=float)
+    own.expect(encoder_layers=list[int], labels=int, outcomes=int)
+    sizes = ("width", *RANKER_SIZES) if ranker else ("width",)
+    if min(own.value(name, int) for name in sizes) < 1 or {*map(len, own.config["tags"])} - {3}:
+        raise damaged("its network has impossible sizes")
+    config = dict(own.config) if ranker else {**own.config, "labels": 0}
+    settings = make_settings(NetworkSettings, options)
+    with seeded(0):  # the caller's random numbers stay as they were
+        network = Network(config, settings.encoder if "encoder" in options else None, make_network)
+    weights = network.state_dict()
+    if make_network:
+        _check_plugins_weights(make_network, weights, own.arrays)
+    load_arrays(weights, own.arrays)
+    network.place(choose_device(settings.device))
+    return network.eval()
+
+
+def _check_plugins_weights(hook: object, weights: Mapping[str, Tensor], arrays: Arrays) -> None:
+    made, kept = (
+        {name: tuple(own.shape) for name, own in side.items() if name.startswith("ranker.plugin.")}
+        for side in (weights, arrays)
+    )
+    if made != kept:
+        raise mistake(hook, "makes another network than the one that the model was trained with")

@@ -1,0 +1,158 @@
+"""The network as a model's arc scorer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ...corpus.document import member_starts
+from ...features import FeatureSet, GraphFeatures, Program
+from ...features.feature_set import listed_atoms
+from ...features.numbers import weighted
+from ...features.templates import OUTCOMES, Atom
+from ...features.values import Values
+from ...graph import Arcs
+from ...graph.arcs import Floats
+from ...graph.blocking import blocked_pairs
+from ...graph.candidates import Pairs, united, window_pairs
+from ...graph.graph import table_of
+from ...pipeline.archive import Arrays
+from ...pipeline.stages import Found, GraphScorer, Request, Scorer
+from ...search.approach import Approach, linking_labels
+from .layers import indices
+from .network import Network, SpanVectors
+from .ranker import SIMILARITIES, PairInputs
+from .words import hashed
+
+_ARCS_AT_ONCE = 8192
+_WINDOW, _FAR = 8, 3  # candidates that the coarse pass cannot prune
+
+
+class NetworkInputs:
+    """Each attribute, comparison and plugin's feature that a template names, once.
+
+    The network's hidden layers find the conjunctions.
+    """
+
+    def __init__(self, features: FeatureSet) -> None:
+        self.program = Program(map(features.kernel_part, features.parsed.values()))
+        atoms = (atom for template in self.program.templates for atom in template.atoms)
+        self.attributes = sorted({atom.left for atom in atoms if atom.kind not in OUTCOMES})
+        listed = listed_atoms(features, features.parsed.values())
+        self.numbers = sorted({atom.left for atom in listed if atom.kind in ("ana", "ante")})
+        self.of_arcs = [atom for atom in listed if atom.kind not in ("ana", "ante")]
+        sizes = [len(outcomes) for outcomes in OUTCOMES.values()]
+        ends = np.cumsum([0, *(sizes[kind] for kind in self.program.comparison_table[:, 0])])
+        self.outcome_starts = ends[:-1]  # of each comparison, in a one-hot row
+        self.outcomes = int(ends[-1])
+
+
+class NeuralScorer(Scorer):
+    def __init__(self, network: Network, approach: Approach, features: FeatureSet) -> None:
+        assert network.ranker
+        self.network, self.ranker = network, network.ranker
+        self.links, self.inputs = linking_labels(approach), NetworkInputs(features)
+
+    @torch.no_grad()
+    def encode(self, found: Found, request: Request) -> Found:
+        network = self.network.eval()
+        words, reading = network.words(found.syntax), found.encoding
+        if reading is None:  # the network's own detector has not read the document
+            reading = network.read(words, request.scheme, store=request.repeated)
+        mentions = found.mentions if len(words) else []
+        vectors = network.span_vectors(words, reading, mentions)
+        return Found(found.document, words.syntax, mentions, vectors)
+
+    def bind(self, features: GraphFeatures, found: Sequence[Found]) -> BoundNetwork:
+        with torch.set_grad_enabled(self.network.training):
+            return BoundNetwork(self, features, [own.encoding for own in found])
+
+    def arrays(self) -> Arrays:
+        return self.network.arrays()
+
+
+class BoundNetwork(GraphScorer):
+    """The vectors of one graph's mentions."""
+
+    def __init__(
+        self, scorer: NeuralScorer, features: GraphFeatures, vectors: Sequence[SpanVectors]
+    ) -> None:
+        self._scorer, self._features, self._inputs = scorer, features, scorer.inputs
+        spans, self._plain, self._new = (torch.cat(part) for part in zip(*vectors, strict=True))
+        self.nodes = scorer.ranker.nodes(spans, *self._attributes(spans))
+        """The shape is (nodes, width)."""
+        self._reader = features.reader(self._inputs.program)
+
+    def _attributes(self, like: Tensor) -> tuple[Tensor, Tensor | None]:
+        features, program = self._features, self._inputs.program
+        encoded = features.encoded(program)
+        rows = [hashed(name, program.hashes(encoded, name)[1:]) for name in self._inputs.attributes]
+        categories = indices(np.array(rows).reshape(len(rows), len(like)).T.copy(), like)
+        if not self._inputs.numbers:
+            return categories, None
+        atoms = (Atom(name, "ana", name) for name in self._inputs.numbers)
+        numbers, values = self._embedded({a: features.values.of_nodes(a.left) for a in atoms}, like)
+        ones = torch.ones_like(categories, dtype=values.dtype)
+        return torch.cat([categories, numbers[1:]], dim=1), torch.cat([ones, values[1:]], dim=1)
+
+    def _embedded(self, values: Mapping[Atom, Values], like: Tensor) -> tuple[Tensor, Tensor]:
+        """Rows of an embedding table and their weights, both (items, features)."""
+        knots = self._features.set.knots
+        parts = {a.quantity: weighted(own, knots.get(a.quantity)) for a, own in values.items()}
+        rows = np.hstack([hashed(quantity, own.ids) for quantity, own in parts.items()])
+        weights = np.hstack([own.values for own in parts.values()])
+        return indices(rows, like), torch.tensor(weights, device=like.device)
+
+    def candidates(self) -> Pairs:
+        table = table_of(self._features.graph)
+        if member_starts(table.document):
+            return blocked_pairs(table, self._plain[:, 0].float().cpu().numpy())
+        certain = window_pairs(table, _WINDOW, _FAR)
+        return united(certain, *self._scorer.ranker.proposals(self.nodes))
+
+    def logits(self, arcs: Arcs) -> Tensor:
+        """The shape is (arcs, labels). As in the perceptron, a label that joins nothing has 0."""
+        ranker, links, nodes, inputs = (
+            self._scorer.ranker,
+            self._scorer.links,
+            self.nodes,
+            self._inputs,
+        )
+        projections = ranker.projections(nodes)
+        if self._new.shape[1]:
+            projections = (*projections[:-1], nn.functional.pad(self._new, (0, 0, 1, 0)))
+        listed = None
+        if inputs.of_arcs:
+            listed = self._embedded(self._features.values_of(inputs.of_arcs, arcs), nodes)
+        rows = [nodes.new_zeros(0, len(links), dtype=torch.float32)]
+        for start in range(0, len(arcs), _ARCS_AT_ONCE):
+            part = slice(start, start + _ARCS_AT_ONCE)
+            own = arcs[part]
+            ends = indices(own.anaphors, nodes), indices(own.antecedents, nodes)
+            outcomes = (
+                self._reader.outcomes_of(own.anaphors, own.antecedents) + inputs.outcome_starts
+            )
+            compared = nodes.new_zeros(len(own), inputs.outcomes + SIMILARITIES)
+            compared.scatter_(1, indices(outcomes, nodes), 1.0)
+            compared[:, -SIMILARITIES:] = 8 * _cosines(self._plain, *ends)
+            pairs = PairInputs(*ends, compared, listed and (listed[0][part], listed[1][part]))
+            rows.append(ranker.score(projections, pairs))
+        return torch.cat(rows) * indices(links, nodes)
+
+    @torch.no_grad()
+    def score(self, arcs: Arcs) -> Floats:
+        scores: Floats = self.logits(arcs).double().cpu().numpy()
+        bonus = self._scorer.network.config["link_bonus"]
+        scores += bonus * np.outer(arcs.antecedents > 0, self._scorer.links)
+        return scores
+
+
+def _cosines(plain: Tensor, anaphors: Tensor, antecedents: Tensor) -> Tensor:
+    """From (mentions, 2, width) to (arcs, 2). One product of all mentions beats one an arc."""
+    left, rows = (anaphors - 1).unique(return_inverse=True)
+    right, columns = (antecedents - 1).clamp_min(0).unique(return_inverse=True)
+    products = plain[left].float().transpose(0, 1) @ plain[right].float().permute(1, 2, 0)
+    return products[:, rows, columns].T

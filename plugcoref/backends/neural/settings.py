@@ -1,0 +1,73 @@
+"""The settings of the network as a mention detector, and as a backend."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...errors import PlugcorefError
+from ...pipeline.settings import GraphSettings
+from ...settings import setting
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class NetworkSettings:
+    encoder: str = setting(
+        DEFAULT_ENCODER, "a Hugging Face model or folder", metavar="NAME", at_load=True
+    )
+    finetune: str | None = setting(
+        None, "also train the encoder's top N layers, or all of it", metavar="N|all"
+    )
+    syntax: Literal["use", "ignore"] = setting(
+        "use", "whether the network reads the input's syntax"
+    )
+    width: int = setting(320, "of the vectors of words and mentions; even", least=2)
+    learning_rate: float = setting(0.0015, "for the network")
+    patience: int = setting(5, "stop after N epochs with no gain on -dev", least=1)
+    device: str | None = setting(
+        None,
+        "cpu, cuda or cuda:N (default: a GPU if there is one)",
+        metavar="NAME",
+        at_load=True,
+        recorded=False,
+    )
+    precision: Literal["fp32", "bf16", "fp16"] | None = setting(
+        None, "(default: mixed on a GPU)", recorded=False
+    )
+
+    def __post_init__(self) -> None:
+        depth = self.finetune
+        if depth not in (None, "all") and not (depth and depth.isdecimal() and int(depth) > 0):
+            raise PlugcorefError(f"finetune is {depth!r}, and must be all or a number of layers")
+        if self.width % 2:
+            raise PlugcorefError(f"width is {self.width}, and must be even")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(NetworkSettings, GraphSettings):
+    mentions: str = setting(
+        "learned", "where mentions come from", metavar="syntax|gold|learned|FILE.py"
+    )
+    n_iter: int | None = setting(None, "epochs (default: about 2,400 steps)", least=1)
+    loss: Literal["marginal", "hinge"] | None = setting(
+        None, "(default: the approach's own, or marginal with a built-in decoder)"
+    )
+    cost_scaling: float | None = setting(
+        None, "the factor on costs in training (default: 0.25, or 1 for the hinge)"
+    )
+    scheme: str | None = setting(
+        None,
+        "the training corpus whose annotation predictions imitate",
+        metavar="NAME",
+        at_load=True,
+    )
+    pair_width: int = setting(160, "of an arc's hidden layer", least=1)
+    product_width: int = setting(256, "of the product of an arc's two mentions", least=1)
+    coarse_width: int = setting(96, "of the coarse pass that picks candidates", least=1)
+    coarse_reach: int = setting(400, "earlier mentions that the coarse pass looks at", least=1)
+    coarse_kept: int = setting(12, "those of them that it keeps", least=1)
+
+
+RANKER_SIZES = ("pair_width", "product_width", "coarse_width", "coarse_reach", "coarse_kept")

@@ -1,0 +1,109 @@
+"""The training loop around the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import numpy.typing as npt
+
+from ..._ext.entities import Search
+from ..._ext.kernel import Kernel, Weights
+from ..._ext.learning import Lesson
+from ...blame import blame
+from ...features import GraphFeatures
+from ...graph.graph import forget_attributes
+from ...search.approach import Approach, linking_labels
+from ...search.decoding import native_choices
+from ...search.entities import EntityScorer
+from ...search.examples import Example, violation
+from .scorer import HASH_BITS
+from .settings import Settings
+
+Order = npt.NDArray[np.int64]
+
+ARCS_A_RUN = 512  # of one graph in a row: enough to keep its tables in the cache
+
+
+class Trainer:
+    def __init__(
+        self, approach: Approach, settings: Settings, entities: EntityScorer | None = None
+    ) -> None:
+        self.approach = approach
+        self.entities = entities
+        self.cost_scaling = settings.cost_scaling
+        self.weights = Weights(np.zeros(1 << HASH_BITS, dtype=np.float32), training=True)
+        self.weights.dropout = int(settings.dropout * 2**32)
+        self.examples: list[Example] = []
+        self._teachers: list[Callable[[Order], int]] = []
+        self._searches: list[Callable[[], Search]] = []
+        # NumPy promises never to change this one's stream.
+        self._random = np.random.RandomState(settings.random_seed)
+
+    def add(self, features: GraphFeatures, example: Example) -> None:
+        self.examples.append(example)
+        kernel = features.kernel(example.arcs, self.weights, linking_labels(self.approach))
+        self._teachers.append(self._teacher(example, kernel))
+        if self.entities:
+            search = example, self.entities.encode(features), kernel, self.cost_scaling, 1
+            self._searches.append(partial(self.entities.learn, *search))
+        forget_attributes(features.graph)
+
+    def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], int]:
+        arcs = example.arcs
+        choices = native_choices(self.approach, arcs)
+        if choices is None:
+            return partial(self._learn_through_decoder, example, kernel)
+        return Lesson(
+            kernel,
+            arcs.anaphors,
+            arcs.antecedents,
+            arcs.offsets,
+            choices,
+            example.costs.ravel(),
+            self.cost_scaling,
+            example.consistent.ravel().view(np.uint8),
+            example.targets.ravel().view(np.uint8),
+        ).learn
+
+    def schedule(self) -> list[tuple[int, Order | None]]:
+        """One epoch, as short runs of substructures from graphs in random order.
+
+        A whole document in a row would bend the weights toward that document's own words. A search
+        for entities has to take its graph whole (None), so runs of plain arcs come between those.
+        """
+        runs: list[tuple[int, Order | None]] = []
+        for at, example in enumerate(self.examples):
+            order = self._random.permutation(example.learnable).astype(np.int64)
+            size = max(1, ARCS_A_RUN * len(order) // max(1, len(example.arcs)))
+            runs += [(at, order[start : start + size]) for start in range(0, len(order), size)]
+        runs += [(at, None) for at in range(len(self._searches))]
+        return [runs[at] for at in self._random.permutation(len(runs)).tolist()]
+
+    def learn(self, at: int, order: Order | None) -> int:
+        """Learn from substructures of one graph. Returns the number of updates."""
+        return self._searches[at]().updates if order is None else self._teachers[at](order)
+
+    def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> int:
+        offsets, updates = example.arcs.offsets, 0
+        anaphors, antecedents = example.arcs.anaphors, example.arcs.antecedents
+        with blame(self.approach.decode):
+            for start, end in zip(
+                offsets[order].tolist(), offsets[order + 1].tolist(), strict=True
+            ):
+                scores = kernel.score(anaphors[start:end], antecedents[start:end], start)
+                gold, predicted = violation(
+                    self.approach, example, start, end, scores, self.cost_scaling
+                )
+                for positions, delta in ((gold, 1), (predicted, -1)):
+                    for position in positions:
+                        row, label = divmod(position, kernel.n_labels)
+                        row += start
+                        kernel.update(anaphors[row], antecedents[row], row, label, delta)
+                updates += bool(gold or predicted)
+                kernel.weights.step += 1
+        return updates
+
+    def averaged(self) -> Weights:
+        return Weights(self.weights.averaged())

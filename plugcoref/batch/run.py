@@ -1,0 +1,72 @@
+"""One run of a model over the documents of some files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+from ..api import Model
+from ..api.model import spans_documents
+from ..corpus import Annotated
+from ..errors import PlugcorefError, warn
+from ..pipeline.stages import Task
+from ..progress import Progress
+from . import workers
+from .inputs import read_inputs
+from .journal import Journal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    model: Model
+    model_path: str | None
+    options: Mapping[str, Any]  # that the model was opened with
+    keywords: Mapping[str, Any]  # of `Model.predict`
+    output: str  # by which a stopped run is known again
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def results(
+        self, files: Sequence[str], stack: ExitStack, progress: Progress
+    ) -> Iterator[Annotated | PlugcorefError]:
+        """In the input's order, with an error in place of each bad document.
+
+        The work done is kept for a rerun, unless `stack` closes with no error and none was bad.
+        """
+        gold = self.keywords["mentions_are_gold"]
+        tasks = (
+            item
+            if isinstance(item, PlugcorefError)
+            else Task(item.document, item.annotation.mentions if gold else None)
+            for item in read_inputs(files)
+        )
+        if spans_documents(self.model):
+            yield from self._together(list(tasks))
+            return
+        recipe = workers.recipe_of(self.model, self.model_path, self.options, self.keywords)
+        journal, failed = Journal(self.output, recipe.name), False
+        stack.push(lambda error, *_: journal.close(finished=not (error or failed)))
+        for result in workers.run(tasks, *stack.enter_context(self._pool(recipe)), journal):
+            failed |= isinstance(result, PlugcorefError)
+            yield result
+        if journal.reused:
+            progress.say(f"Resumed: {journal.reused} documents were done by an earlier run")
+
+    def _together(
+        self, tasks: Sequence[Task | PlugcorefError]
+    ) -> Iterator[Annotated | PlugcorefError]:
+        if self.jobs > 1 or self.scheduler:
+            warn("entities span documents, so one process resolves them all")
+        yield from (task for task in tasks if isinstance(task, PlugcorefError))
+        good = [task for task in tasks if not isinstance(task, PlugcorefError)]
+        documents, mentions = [task.document for task in good], [task.mentions for task in good]
+        yield from self.model.predict_all(documents, mentions=mentions, **self.keywords)
+
+    def _pool(self, recipe: workers.Recipe) -> AbstractContextManager[tuple[workers.Submit, int]]:
+        if self.scheduler:
+            return workers.cluster(recipe, self.scheduler)
+        if self.jobs > 1:
+            return workers.processes(recipe, self.jobs)
+        return workers.here(self.model, self.keywords)

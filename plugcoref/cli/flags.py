@@ -1,0 +1,81 @@
+"""Flags, and their help, from the fields of settings classes."""
+
+from __future__ import annotations
+
+from argparse import ArgumentError, ArgumentParser, Namespace
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from .parser import Parser
+
+if TYPE_CHECKING:
+    from ..settings import Setting
+
+PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features", "backend")
+
+
+def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[str]:
+    """A flag for each setting of each installed backend and finder. Returns their names.
+
+    Those of a `-backend FILE.py` are added if the command line that is being parsed has one.
+    """
+    from ..pipeline.choosing import find_backend, settings_by_owner
+    from ..settings import settings_in
+
+    owners = dict(settings_by_owner())
+    chosen = parser.peek("-backend") if isinstance(parser, Parser) else None
+    if chosen:  # first, so that its types and choices count
+        owners = {f"-backend {chosen}": settings_in(find_backend(chosen).Settings)} | owners
+    described: dict[str, dict[str, Setting]] = {}
+    for owner, settings in owners.items():
+        for name, own in settings.items():
+            if own.at_load or not at_load:
+                described.setdefault(name, {})[owner.partition(" ")[2]] = own
+    for by_owner in described.values():
+        with suppress(ArgumentError):  # a plugin's setting cannot take a flag from the command
+            _add_flag(parser, next(iter(by_owner.values())), _help(by_owner, at_load))
+    return list(described)
+
+
+def add_flags(parser: ArgumentParser, cls: type, names: Iterable[str]) -> None:
+    from ..settings import settings_in
+
+    for name in names:
+        own = settings_in(cls)[name]
+        _add_flag(parser, own, _with_default(own))
+
+
+def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def _help(by_owner: Mapping[str, Setting], at_load: bool) -> str:
+    owners: dict[str, list[str]] = {}
+    for owner, own in by_owner.items():
+        owners.setdefault(own.help if at_load and own.recorded else _with_default(own), []).append(
+            owner
+        )
+    return "; ".join(f"{', '.join(names)}: {text}" for text, names in owners.items())
+
+
+def _with_default(setting: Setting) -> str:
+    return (
+        setting.help if setting.default is None else f"{setting.help} (default: {setting.default})"
+    )
+
+
+def _add_flag(parser: ArgumentParser, setting: Setting, help: str) -> None:
+    flag, help = f"-{setting.name}", help.replace("%", "%%")
+    if setting.kind is bool:
+        parser.add_argument(flag, type=_truth, nargs="?", const=True, metavar="on|off", help=help)
+    elif setting.choices:
+        parser.add_argument(flag, type=setting.kind, choices=setting.choices, help=help)
+    else:
+        metavar = setting.metavar or {int: "N", float: "X"}.get(setting.kind, "TEXT")
+        parser.add_argument(flag, type=setting.kind, metavar=metavar, help=help)
+
+
+def _truth(word: str) -> object:
+    """Any other word is left for the setting to refuse."""
+    return {"on": True, "true": True, "off": False, "false": False}.get(word.lower(), word)

@@ -1,0 +1,105 @@
+"""The built-in clusterers.
+
+Each takes the links that the decoder chose, with scores of the shape (links,), and returns groups
+of coreferent mentions. Groups that share a mention become one entity, so a list of arcs is a valid
+result.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+import numpy.typing as npt
+
+from ..corpus.document import member_starts
+from ..graph import Arcs, ScoredArcs
+from ..graph.graph import scored_arcs_of
+from .average_link import average_link
+from .names import kept_apart
+
+__all__ = [
+    "AverageLink",
+    "DistinctNames",
+    "agglomerative",
+    "best_first",
+    "closest_first",
+    "distinct_names",
+    "transitive_closure",
+]
+
+
+def transitive_closure(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs:
+    """Every link counts."""
+    return arcs
+
+
+def best_first(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs:
+    """Each anaphor keeps its best link, and of equals the closest."""
+    return _first_of_each(arcs, np.lexsort((_distances(arcs), -scores, arcs.anaphors)))
+
+
+def closest_first(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs:
+    """Each anaphor keeps its closest link."""
+    return _first_of_each(arcs, np.lexsort((_distances(arcs), arcs.anaphors)))
+
+
+@dataclass(frozen=True)
+class AverageLink:
+    """Merges the two closest entities for as long as they are closer than `threshold`.
+
+    Closeness is the mean, over every scored arc between them, of its score squashed into 0 to 1.
+    With no threshold, training picks one on the dev data, or else it is 0.5.
+    """
+
+    threshold: float | None = None
+    _scale: float = field(default=1, repr=False, kw_only=True)
+
+    def calibrated(self, threshold: float | None, scale: float) -> AverageLink:
+        """For a model with this threshold, whose backend's scores have about the size `scale`."""
+        return replace(self, threshold=threshold, _scale=scale)
+
+    def __call__(self, arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs:
+        arcs, scores = scored_arcs_of(arcs.graph) or (arcs, scores)
+        closeness = (1 + np.tanh(scores / (2 * self._scale))) / 2
+        threshold = 0.5 if self.threshold is None else self.threshold
+        return average_link(arcs, closeness, threshold)
+
+
+@dataclass(frozen=True)
+class DistinctNames:
+    """Transitive closure that keeps the characters of a book apart, by their names.
+
+    In a document of over `words` words, a recurring name whose link would join it to another
+    bearer's name goes to its own last use instead. That takes links that lead back, one an anaphor
+    at most. Any other document, and any other links, get plain transitive closure.
+    """
+
+    words: int = 10_000  # far more than any document that models are trained on
+
+    def __call__(self, arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs | ScoredArcs:
+        document = arcs.graph.document
+        is_book = len(document) > self.words and not member_starts(document)
+        if not (is_book and (arcs.antecedents < arcs.anaphors).all()):
+            return arcs
+        if len(np.unique(arcs.anaphors)) < len(arcs):
+            return arcs
+        links = kept_apart(arcs)
+        every, every_score = scored_arcs_of(arcs.graph) or (arcs, scores)
+        antecedent_of, score_of = np.full(len(arcs.graph), -1), np.full(len(arcs.graph), np.nan)
+        antecedent_of[links.anaphors] = links.antecedents
+        taken = antecedent_of[every.anaphors] == every.antecedents
+        score_of[every.anaphors[taken]] = every_score[taken]
+        return ScoredArcs(links, score_of[links.anaphors])
+
+
+agglomerative = AverageLink()
+distinct_names = DistinctNames()
+
+
+def _distances(arcs: Arcs) -> npt.NDArray[np.int32]:
+    return abs(arcs.anaphors - arcs.antecedents)
+
+
+def _first_of_each(arcs: Arcs, order: npt.NDArray[np.intp]) -> Arcs:
+    return arcs[order[np.flatnonzero(np.diff(arcs.anaphors[order], prepend=-1))]]

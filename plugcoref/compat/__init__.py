@@ -1,0 +1,1 @@
+"""What exists only so that plugins and command lines written for cort run."""

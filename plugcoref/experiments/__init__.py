@@ -1,0 +1,1 @@
+"""Running one model under several protocols or settings."""

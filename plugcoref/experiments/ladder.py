@@ -1,0 +1,40 @@
+"""Four ever more realistic protocols for a cross-document model (Cattan et al., 2021)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..api import Model
+from ..api.model import variant_of
+from ..corpus import Annotated, Mention
+from ..evaluation import Scores, score
+
+PREDICTED = "predicted mentions"
+
+
+def climb(model: Model, key: Sequence[Annotated]) -> dict[str, Scores]:
+    """By the title of each step. The last is left out if the model cannot find mentions here."""
+    documents, gold = [own.document for own in key], [own.annotation.mentions for own in key]
+
+    def response(subtopics: str, mentions: list[list[Mention]] | None) -> list[Annotated]:
+        variant = variant_of(model, scope="topic", subtopics=subtopics)
+        return list(
+            variant.predict_all(
+                documents, mentions=mentions, mentions_are_gold=True, singletons=True
+            )
+        )
+
+    scored, easiest = partial(score, key, scope="corpus"), response("gold", gold)
+    steps = {
+        "gold mentions, subtopics, singletons": scored(easiest, singletons="keep"),
+        "without singletons": scored(easiest, singletons="drop"),
+        "whole topics": scored(response("none", gold), singletons="drop"),
+    }
+    config = model.config
+    needs_trees = (
+        config["mentions"] in ("syntax", "gold") and "find_mentions" not in config["hooks"]
+    )
+    if not needs_trees or all(document.heads or document.parse for document in documents):
+        steps[PREDICTED] = scored(response("none", None), singletons="drop")
+    return steps

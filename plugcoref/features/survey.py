@@ -1,0 +1,76 @@
+"""What a plugin's features turn out to be on the training data: names, kinds and ranges."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..graph import Arcs
+from ..graph.arcs import Floats
+from .feature_set import FeatureSet, GraphFeatures
+from .numbers import choose_knots
+from .plugin_values import Hooks, PluginValues
+from .templates import Atom
+from .values import joined
+
+_MOST_VALUES = 1_000_000  # that knots are chosen from
+
+
+class Survey:
+    def __init__(self, hooks: Hooks, graphs: Sequence[tuple[PluginValues, Arcs]]) -> None:
+        self._hooks, self._graphs = hooks, graphs
+        self._step = 1 + sum(len(arcs) for _, arcs in graphs) // _MOST_VALUES
+        self.arc_features = dict.fromkeys(hooks.pair_features, False)
+        """For each name, whether it is a number."""
+        for values, arcs in graphs:
+            for name, own in values.of_arcs(arcs).items():
+                self.arc_features[name] = self.arc_features.get(name) or own.has_floats
+        self.types = {
+            name: {type(value) for values, _ in graphs for value in values.column(name)}
+            for name in hooks.mention_features
+        }
+        self.vectors = [name for name, types in self.types.items() if np.ndarray in types]
+        self.numbers = [
+            name
+            for name, types in self.types.items()
+            if float in types and name not in self.vectors
+        ]
+
+    def is_number(self, atom: Atom) -> bool:
+        if atom.kind == "arc":
+            return self.arc_features[atom.left]
+        if atom.kind == "similarity":
+            return atom.left in self.vectors
+        reads_a_number = atom.left in self.numbers or atom.right in self.numbers
+        return reads_a_number and atom.kind in ("ana", "ante", "distance")
+
+    def categories_of(self, atom: Atom) -> set[str]:
+        """The text of each value that a mention or arc feature took."""
+        if atom.kind != "arc":
+            return {f"{value}" for values, _ in self._graphs for value in values.column(atom.left)}
+        found = set[str]()
+        for values, arcs in self._graphs:
+            if own := values.of_arcs(arcs).get(atom.left):
+                found.update(map(values.text_of, np.unique(own.hashes).tolist()))
+        return found
+
+    def feature_set(self, templates: Sequence[str]) -> FeatureSet:
+        features = FeatureSet(
+            templates, list(self._hooks.mention_features), list(self.arc_features)
+        )
+        knots = {
+            f"mention({name})": choose_knots(
+                joined([values.of_nodes(name) for values, _ in self._graphs]).numbers
+            )
+            for name in self.numbers
+        }
+        atoms = {atom for template in features.parsed.values() for atom in template.atoms}
+        of_arcs = [a for a in sorted(atoms) if self.is_number(a) and a.quantity not in knots]
+        samples: dict[Atom, list[Floats]] = {atom: [] for atom in of_arcs}
+        for values, arcs in self._graphs if of_arcs else ():
+            for atom, own in GraphFeatures(features, values).values_of(of_arcs, arcs).items():
+                samples[atom].append(own.numbers[:: self._step].copy())
+        knots |= {a.quantity: choose_knots(np.concatenate(own)) for a, own in samples.items()}
+        return replace(features, knots=knots)

@@ -1,0 +1,293 @@
+"""The graph that an approach sees: one node for each mention, after a dummy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import copy
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from .._ext.nodes import Node
+from ..blame import blame
+from ..corpus import Document, Mention
+from ..corpus.document import member_starts
+from ..errors import PlugcorefError
+from ..mentions import ATTRIBUTES, MentionTable
+from ..registry import load_view
+from ..syntax import Syntax
+from .arcs import Arcs, Flags, Ints, ScoredArcs, lent
+from .blocking import blocked_pairs
+from .candidates import FAR, WINDOW, Pairs, grouped, window_pairs
+from .copies import CONTAINERS, LentList, kept_copy
+
+if TYPE_CHECKING:
+    import networkx
+    from scipy.sparse import csr_matrix
+
+MentionFeatures = Mapping[str, Callable[["GraphMention"], object]]
+
+_gold_withheld = ContextVar("gold_withheld", default=False)
+
+
+class GraphMention(Node):
+    """A node of the graph. Each attribute of docs/features.md is an attribute of the object.
+
+    >>> from plugcoref import Document, Mention, MentionGraph
+    >>> document = Document.from_sentences([["She", "fed", "the", "cat"]])
+    >>> dummy, she = MentionGraph.of(document, [Mention((0,))]).system_mentions
+    >>> she.index, she.text, she.type, she.gender, dummy.is_dummy()
+    (1, 'She', 'pronoun', 'Fem', True)
+    """
+
+    __slots__ = ()
+
+    if TYPE_CHECKING:
+
+        @property
+        def graph(self) -> MentionGraph: ...
+
+    def is_dummy(self) -> bool:
+        return self.index == 0
+
+    @property
+    def mention(self) -> Mention | None:
+        """The nodes and head; None for the dummy."""
+        return self.graph._table.mentions[self.index - 1] if self.index else None
+
+    @property
+    def text(self) -> str:
+        return self.graph._texts[self.index]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in ATTRIBUTES and name not in self.graph._features:
+            raise AttributeError(f"mentions have no attribute {name!r}")
+        value = column_of(self.graph, name)[self.index - 1] if self.index else None
+        return copy(value) if isinstance(value, CONTAINERS) else value
+
+    def __repr__(self) -> str:
+        return f"<mention {self.index} {self.text!r}>" if self.index else "<dummy mention>"
+
+    def is_coreferent_with(self, other: GraphMention) -> bool:
+        """In training, whether gold has the two in one entity."""
+        gold = self.graph._visible_gold()
+        return bool(gold[self.index] >= 0 and gold[self.index] == gold[other.index])
+
+    def decision_is_consistent(self, other: GraphMention) -> bool:
+        """In training, whether gold agrees with an arc between the two; one may be the dummy."""
+        if self.index and other.index:
+            return self.is_coreferent_with(other)
+        return not anaphoric_nodes(self.graph)[self.index or other.index]
+
+    @property
+    def document(self) -> MentionGraph:
+        """cort's name for `graph`."""
+        return self.graph
+
+    @property
+    def attributes(self) -> Mapping[str, Any]:
+        """The attributes under cort's names, and with its values."""
+        return cast("Mapping[str, Any]", load_view("cort_attributes")(self))
+
+
+class GraphContext:
+    """What a graph can ask of the model that made it. This one stands for no model."""
+
+    def candidates(self) -> Pairs | None:
+        """The backend's own choice of candidate antecedents, if it has one."""
+        return None
+
+    def matrix(self, arcs: Arcs) -> csr_matrix[np.float32]:
+        raise PlugcorefError("matrix() is for arcs that a backend is given to fit or to score")
+
+    def scored_arcs(self) -> ScoredArcs | None:
+        return None
+
+
+class MentionGraph:
+    """What `extract_substructures` is given. Training, prediction and `of` make graphs.
+
+    The lists and arrays that it gives are the caller's own: changing one does not change the graph.
+
+    >>> from plugcoref import Document, Mention
+    >>> document = Document.from_sentences([["Ada", "fed", "her", "cat"]])
+    >>> graph = MentionGraph.of(document, [Mention((0,)), Mention.span(2, 3), Mention((2,))])
+    >>> len(graph), graph.column("head")
+    (4, ['ada', 'cat', 'her'])
+    """
+
+    def __init__(
+        self,
+        table: MentionTable,
+        features: MentionFeatures | None = None,
+        *,
+        columns: Mapping[str, Sequence[Any]] | None = None,
+        gold: Ints | None = None,
+        context: GraphContext | None = None,
+    ) -> None:
+        self._table = table
+        self._features = features or {}
+        self._own_columns = dict(columns or {})  # which stand before the table's
+        self._gold = gold
+        self._context = context or GraphContext()
+        self._lent: dict[str | None, LentList[Any]] = {}
+
+    @classmethod
+    def of(cls, document: Document, mentions: Iterable[Mention]) -> MentionGraph:
+        """A graph of any mentions, to read their attributes. Its nodes keep their order."""
+        return cls(MentionTable(Syntax(document), list(mentions)))
+
+    def __len__(self) -> int:
+        """The number of nodes, the dummy included."""
+        return len(self._table.mentions) + 1
+
+    @property
+    def document(self) -> Document:
+        return self._table.document
+
+    @property
+    def system_mentions(self) -> list[GraphMention]:
+        """The dummy, then the mentions in text order."""
+        mentions = self._lent.get(None)
+        if mentions is None or mentions.changed:
+            mentions = self._lent[None] = LentList(self._nodes)
+        return mentions
+
+    def column(self, name: str) -> Sequence[Any]:
+        """One attribute of every mention but the dummy."""
+        column = self._lent.get(name)
+        if column is None or column.changed:
+            values = column_of(self, name)
+            if not isinstance(values, list):
+                return values
+            copies = [copy(value) if isinstance(value, CONTAINERS) else value for value in values]
+            column = self._lent[name] = LentList(copies)
+        return column
+
+    def candidate_arcs(
+        self, window: int | None = None, far: int | None = None, *, dummy: bool = True
+    ) -> Arcs:
+        """One substructure for each anaphor: antecedents from nearest to farthest, then the dummy.
+
+        They are the `window` mentions before it, and up to `far` earlier ones for each of its head,
+        string and name parts. With neither given, the backend and the scope choose a bounded set.
+        """
+        if min(window or 0, far or 0) < 0:
+            raise PlugcorefError("window and far must be 0 or more")
+        pairs = None
+        if window is None and far is None:
+            pairs = self._context.candidates()
+            if pairs is None and member_starts(self.document):
+                pairs = blocked_pairs(self._table)
+        if pairs is None:
+            reach = WINDOW if window is None else window, FAR if far is None else far
+            pairs = window_pairs(self._table, *reach)
+        return Arcs(self, *grouped(pairs, len(self), dummy))
+
+    def scored_arcs(self) -> ScoredArcs:
+        """For a clusterer: `(arcs, scores)` of the whole search space, chosen or not."""
+        scored = self._context.scored_arcs()
+        if scored is None:
+            raise PlugcorefError("the arcs are not scored yet; scored_arcs() is for clusterers")
+        return ScoredArcs(lent(scored.arcs), scored.scores.copy())
+
+    @property
+    def gold_entities(self) -> Ints:
+        """In training, each node's gold entity as a number, or -1 if it is in none: (nodes,)."""
+        return self._visible_gold().copy()
+
+    def to_networkx(self) -> networkx.DiGraph[GraphMention]:
+        """Edges from anaphor to antecedent: those scored, with `score`, or else the candidates."""
+        import networkx
+
+        graph: networkx.DiGraph[GraphMention] = networkx.DiGraph()
+        graph.add_nodes_from((node, {"text": node.text}) for node in self._nodes)
+        if (scored := self._context.scored_arcs()) is None:
+            graph.add_edges_from(self.candidate_arcs())
+        else:
+            rows = zip(scored.arcs, scored.scores.tolist(), strict=True)
+            graph.add_edges_from((*arc, {"score": score}) for arc, score in rows)
+        return graph
+
+    @cached_property
+    def _nodes(self) -> tuple[GraphMention, ...]:
+        return tuple(GraphMention(self, index) for index in range(len(self)))
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return ["", *(self.document.text_of(mention.nodes) for mention in self._table.mentions)]
+
+    def _visible_gold(self) -> Ints:
+        if self._gold is None or _gold_withheld.get():
+            raise PlugcorefError(
+                "gold coreference is not available here: extract_substructures, features and "
+                "prediction never see it. Use it in extract_training_substructures, gold_arcs or "
+                "a cost"
+            )
+        return self._gold
+
+    @cached_property
+    def _anaphoric(self) -> Flags:
+        gold = self._visible_gold()
+        anaphoric: Flags = gold >= 0
+        anaphoric[np.unique(gold, return_index=True)[1]] = False
+        return anaphoric
+
+
+# What the other layers need of a graph, and plugins do not.
+
+
+def table_of(graph: MentionGraph) -> MentionTable:
+    return graph._table
+
+
+def column_of(graph: MentionGraph, name: str) -> Sequence[Any]:
+    """As `column`, but the graph's own values, which must not reach a plugin."""
+    if name in graph._own_columns:
+        return graph._own_columns[name]
+    if name in graph._features:
+        with blame(feature := graph._features[name]), gold_withheld():
+            graph._own_columns[name] = [kept_copy(feature(node)) for node in graph._nodes[1:]]
+        return graph._own_columns[name]
+    if name not in ATTRIBUTES:
+        raise PlugcorefError(f"mentions have no attribute {name!r}")
+    return graph._table[name]
+
+
+def anaphoric_nodes(graph: MentionGraph) -> Flags:
+    """In training, whether an earlier node is in the same gold entity: (nodes,)."""
+    graph._visible_gold()
+    return graph._anaphoric
+
+
+def scored_arcs_of(graph: MentionGraph) -> ScoredArcs | None:
+    return graph._context.scored_arcs()
+
+
+def has_same_nodes(graph: MentionGraph, other: object) -> bool:
+    """Whether the mentions and arcs of `other` mean the same in `graph`."""
+    return other is graph or (
+        isinstance(other, MentionGraph)
+        and other.document.words == graph.document.words
+        and list(other._table.mentions) == list(graph._table.mentions)
+    )
+
+
+def forget_attributes(graph: MentionGraph) -> None:
+    """Free the memory of the attributes. Any that is asked for again is computed again."""
+    table = graph._table
+    graph._table = MentionTable(Syntax(table.document, table.syntax.conventions), table.mentions)
+    graph._lent.clear()
+
+
+@contextmanager
+def gold_withheld() -> Iterator[None]:
+    """For plugin code that runs in prediction too, so that it cannot come to lean on gold."""
+    token = _gold_withheld.set(True)
+    try:
+        yield
+    finally:
+        _gold_withheld.reset(token)

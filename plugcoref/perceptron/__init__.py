@@ -1,1 +1,0 @@
-"""The latent structured perceptron, with cost-augmented inference and averaging."""

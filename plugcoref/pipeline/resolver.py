@@ -1,0 +1,163 @@
+"""Prediction over graphs: find mentions, score the arcs between them, decode, and cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from ..blame import blame
+from ..corpus import Annotated, Annotation, Document
+from ..corpus.annotation import map_mentions
+from ..corpus.joining import split_annotation
+from ..errors import warn
+from ..features import FeatureSet
+from ..features.arc_memory import ArcMemory
+from ..features.weights import pack
+from ..graph.arcs import Floats
+from ..search.approach import Approach
+from ..search.decoding import decode
+from ..search.entities import EntityScorer
+from ..syntax import Conventions
+from .archive import Arrays, prefixed
+from .explanation import Explanation
+from .finding import find
+from .grouping import groups_of
+from .instance import Instance
+from .stages import Finder, Found, Marker, Request, Resolver, Scorer, Task
+
+LAYERS = {
+    "parse": "constituency trees",
+    "deprels": "dependency trees",
+    "names": "name tags",
+    "feats": "morphological features",
+}
+
+
+def layers_of(document: Document) -> list[str]:
+    return [layer for layer in LAYERS if getattr(document, layer) is not None]
+
+
+def protocol_name(given_mentions: bool, subtopics: bool) -> str:
+    """A key of `GraphResolver.thresholds`."""
+    return f"{'gold' if given_mentions else 'found'} mentions{' in subtopics' * subtopics}"
+
+
+def wants_threshold(approach: Approach) -> bool:
+    """Whether the clusterer leaves its threshold to be chosen on dev."""
+    return getattr(approach.cluster, "threshold", 0) is None and _is_calibrated(approach)
+
+
+def _is_calibrated(approach: Approach) -> bool:
+    return hasattr(approach.cluster, "calibrated") and hasattr(approach.cluster, "threshold")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphResolver(Resolver):
+    approach: Approach
+    conventions: Conventions
+    features: FeatureSet
+    finder: Finder
+    scorer: Scorer
+    entities: EntityScorer | None = None
+    marker: Marker | None = None
+    layers: Collection[str] = ()  # that every training document had
+    threshold: float | None = None  # the clusterer's
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # the same, across documents
+    _missed_layers: set[str] = field(default_factory=set)
+
+    def resolve(self, tasks: Iterable[Task], request: Request) -> Iterator[Annotated]:
+        scope, subtopics = request.settings.scope, request.settings.subtopics
+        if scope == "document":
+            for task in tasks:
+                found = self.find(task, request)
+                annotation = self.decide(*self.score([found]), request, self.threshold)
+                yield _with_inputs(Annotated(found.document, annotation), task, ())
+            return
+        tasks = list(tasks)
+        results: dict[int, Annotated] = {}
+        groups = groups_of([task.document for task in tasks], scope, subtopics)
+        for number, members in enumerate(groups, 1):
+            resolved = self._resolve_together([tasks[at] for at in members], request, f"g{number}")
+            results.update(zip(members, resolved, strict=True))
+        for at, task in enumerate(tasks):
+            yield _with_inputs(results[at], task, ("subtopics",) if subtopics == "gold" else ())
+
+    def explain(self, task: Task, request: Request) -> Explanation:
+        instance, scores = self.score([self.find(task, request)])
+        return self._explanation(instance, self.decide(instance, scores, request, self.threshold))
+
+    def arrays(self) -> Arrays:
+        return {
+            **self.scorer.arrays(),
+            **self.finder.arrays(),
+            **prefixed("entities", pack(self.entities.weights) if self.entities else {}),
+            **prefixed("anaphoricity", self.marker.arrays() if self.marker else {}),
+        }
+
+    def find(self, task: Task, request: Request) -> Found:
+        found = find(task, self.finder, self.approach.find_mentions, self.conventions, request)
+        self._check_layers(task.document)
+        return self.scorer.encode(found, request)
+
+    def instance(self, found: Sequence[Found], memory: ArcMemory | None = None) -> Instance:
+        instance = Instance(found, self.approach, self.marker, memory=memory)
+        instance.describe(self.features)
+        return instance
+
+    def score(self, found: Sequence[Found]) -> tuple[Instance, Floats]:
+        instance = self.instance(found)
+        return instance, instance.score(self.scorer, found)
+
+    def decide(
+        self, instance: Instance, scores: Floats, request: Request, threshold: float | None
+    ) -> Annotation:
+        approach = self.approach
+        if _is_calibrated(approach):
+            clusterer: Any = approach.cluster
+            threshold = threshold if clusterer.threshold is None else clusterer.threshold
+            with blame(clusterer.calibrated):
+                clusterer = clusterer.calibrated(threshold, self.scorer.scale)
+            approach = replace(approach, cluster=clusterer)
+        if self.entities:
+            scores, chosen = self.entities.decode(instance.features, instance.arcs, scores)
+        else:
+            chosen = decode(approach, instance.arcs, scores)
+        annotation = instance.cluster(approach, scores, chosen, request.singletons)
+        if request.k_best:
+            ranked = self._explanation(instance, annotation)
+            best = (ranked.candidates(mention)[: request.k_best] for mention in ranked.mentions)
+            annotation = replace(annotation, candidates=tuple(chain.from_iterable(best)))
+        if request.first_word_heads:
+            return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
+        return annotation
+
+    def _resolve_together(self, tasks: list[Task], request: Request, name: str) -> list[Annotated]:
+        found = [self.find(task, request) for task in tasks]
+        split = request.settings.subtopics not in (None, "none")
+        protocol = protocol_name(tasks[0].mentions is not None, split)
+        threshold = self.thresholds.get(protocol, self.threshold)
+        annotation = self.decide(*self.score(found), request, threshold)
+        return split_annotation([own.document for own in found], annotation, name)
+
+    def _explanation(self, instance: Instance, annotation: Annotation) -> Explanation:
+        weights = partial(self.scorer.explain, instance.features)
+        return Explanation(instance.graph.scored_arcs(), annotation, weights)
+
+    def _check_layers(self, document: Document) -> None:
+        missing = set(self.layers) - set(layers_of(document)) - self._missed_layers
+        if missing and len(document) > 1:
+            self._missed_layers.update(missing)
+            names = " and ".join(LAYERS.get(layer, layer) for layer in sorted(missing))
+            lack = f"the model was trained with {names}, which {document.id!r} lacks"
+            warn(f"{lack}; expect worse results")
+
+
+def _with_inputs(result: Annotated, task: Task, other_gold: tuple[str, ...]) -> Annotated:
+    """The result, saying what its prediction was given beside the text."""
+    given = () if task.mentions is None else ("mentions",)
+    gold, supplied = (given, ()) if task.mentions_are_gold else ((), given)
+    annotation = replace(result.annotation, gold_inputs=gold + other_gold, supplied_inputs=supplied)
+    return result._replace(annotation=annotation)

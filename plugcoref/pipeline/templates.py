@@ -1,0 +1,164 @@
+"""Gathers the templates of a new model, and points out those that cannot be what was meant."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from difflib import get_close_matches
+from functools import partial
+from typing import TYPE_CHECKING
+
+from ..blame import doubt
+from ..compat.names import feature_name
+from ..errors import PlugcorefError, either, quote, warn
+from ..features import FeatureSet
+from ..features.entity_program import EntityProgram, expand_entity_templates
+from ..features.survey import Survey
+from ..features.templates import (
+    MAX_ATOMS,
+    OUTCOMES,
+    Atom,
+    Names,
+    default_templates,
+    expand,
+    expand_numbered,
+    parse,
+)
+from ..files import StrPath, read_lines
+from ..graph import MentionGraph
+from ..graph.graph import column_of
+from ..mentions import ATTRIBUTES
+from ..mentions.closed_values import CLOSED_VALUES, LOWER_CASE
+from ..plugins import Assembly
+from ..plugins.sources import line_with
+
+if TYPE_CHECKING:
+    from .training import Training
+
+
+def choose_features(training: Training, defaults: str, survey: Survey) -> FeatureSet:
+    """`defaults` names the backend's file of templates."""
+    approach, settings = training.assembly.approach, training.settings
+    attributes = {*ATTRIBUTES, *approach.mention_features}
+    names = Names(attributes, list(survey.arc_features), survey.vectors, feature_name)
+    if path := training.template_file:
+        templates = read_templates(path, names, survey)
+    else:
+        templates = default_templates(defaults)
+        templates += default_templates("cross_document") * (settings.scope != "document")
+    if settings.anaphoricity is not None and settings.prune is None:
+        templates += default_templates("anaphoricity")
+    if approach.labels:  # pairs have no dummy arc, so its features go on the links
+        templates += [own.removeprefix("new ") for own in templates if own.startswith("new ")]
+    own = expand(approach.templates, names)
+    for text in own:
+        _check(text, names, survey, training.assembly.mistake)
+    templates += own
+    used = set(re.findall(r"\w+", " ".join([*templates, *entity_templates(training.assembly)])))
+    unused = (
+        name for name in [*approach.mention_features, *survey.arc_features] if name not in used
+    )
+    return survey.feature_set(templates + expand(unused, replace(names, rename=str)))
+
+
+def entity_templates(assembly: Assembly) -> list[str]:
+    approach = assembly.approach
+    templates = expand_entity_templates(approach.entity_templates)
+    for word in " ".join(templates).split() if approach.build_entities else ():
+        try:
+            EntityProgram([word], {*ATTRIBUTES, *approach.mention_features})
+        except PlugcorefError as error:
+            raise assembly.mistake(error.cause, word) from None
+    if templates and not approach.build_entities:
+        cause = "entity_templates have no effect without build_entities"
+        doubt(assembly.mistake(cause, "entity_templates"))
+    return templates
+
+
+def read_templates(path: StrPath, names: Names, survey: Survey) -> list[str]:
+    numbered = list(expand_numbered(read_lines(path), names))
+    if not numbered:
+        raise PlugcorefError("the file has no feature templates", str(path))
+    for number, text in numbered:
+        _check(text, names, survey, partial(_in_file, str(path), number))
+    return [text for _, text in numbered]
+
+
+def _in_file(path: str, line: int, cause: str, word: str) -> PlugcorefError:
+    return PlugcorefError(cause, path, line)
+
+
+def _check(
+    text: str, names: Names, survey: Survey, error_at: Callable[[str, str], PlugcorefError]
+) -> None:
+    """`error_at` makes an error of a cause, and of the word by which its line can be found."""
+    try:
+        template = parse(text, names)
+    except PlugcorefError as error:
+        words = (word for word in text.split() if not _parses(word, names))
+        raise error_at(error.cause, re.split(r"[.(]", next(words, text))[-1].rstrip(")")) from None
+    if sum(map(survey.is_number, template.atoms)) > MAX_ATOMS:
+        raise error_at(f"feature template {quote(text, 80)}: over {MAX_ATOMS} numbers", text)
+    for atom in template.atoms:
+        if atom.kind in ("ana", "ante") and atom.left in survey.vectors:
+            cause = (
+                f"{atom.text} makes a category of a vector; did you mean similarity({atom.left})?"
+            )
+            doubt(error_at(cause, atom.text))
+    for atom, values in sorted(template.conditions):
+        if atom.kind in ("arc", "similarity") and survey.is_number(atom):
+            raise error_at(f"{atom.text} is a number, and takes no condition", atom.text)
+        for value in values if atom.kind not in OUTCOMES else ():
+            _check_condition(atom, value, survey, error_at)
+
+
+def _parses(word: str, names: Names) -> bool:
+    try:
+        return bool(parse(word, names))
+    except PlugcorefError:
+        return False
+
+
+def _check_condition(
+    atom: Atom, value: str, survey: Survey, error_at: Callable[[str, str], PlugcorefError]
+) -> None:
+    """The empty value is that of a mention which lacks the attribute."""
+    condition, possible = f"{atom.text}={value}", CLOSED_VALUES.get(atom.left)
+    if atom.kind == "arc" or atom.left in survey.types:
+        seen = survey.categories_of(atom) - {"", "None"}
+        possible = frozenset(("True", "False")) if seen and seen <= {"True", "False"} else None
+        if value and not possible and value not in seen:
+            warn(str(error_at(f"{condition} holds nowhere in the training data", value)))
+    elif atom.left in LOWER_CASE and value != value.lower():
+        doubt(error_at(f"{condition} can never hold: its values are in lower case", value))
+    if value and possible and value not in possible:
+        close = get_close_matches(value, possible, n=1)
+        hint = f"did you mean {close[0]}?" if close else f"it is {either(sorted(possible))}"
+        doubt(error_at(f"{condition} can never hold; {hint}", value))
+
+
+class ConditionWatch:
+    """Notices a condition on an attribute of many values that no training mention meets."""
+
+    def __init__(self, training: Training, features: FeatureSet) -> None:
+        self._assembly, self._path = training.assembly, training.template_file
+        self._unmet = {
+            (atom.left, value)
+            for template in features.parsed.values()
+            for atom, values in template.conditions
+            for value in values
+            if atom.kind in ("ana", "ante") and value
+            if atom.left not in (*CLOSED_VALUES, *features.mention_features)
+            if atom.left not in LOWER_CASE or value == value.lower()
+        }
+
+    def see(self, graph: MentionGraph) -> None:
+        for name in {name for name, _ in self._unmet}:
+            self._unmet -= {(name, f"{value}") for value in column_of(graph, name)}
+
+    def report(self) -> None:
+        files = [*self._assembly.files.values(), str(self._path) if self._path else None]
+        for name, value in sorted(self._unmet):
+            cause = f"no training mention has the {name} {value!r}, which a template asks for"
+            warn(str(PlugcorefError(cause, *line_with(value, files))))

@@ -1,0 +1,151 @@
+"""The approach that one or more plugins make together."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from .. import clusterers
+from ..blame import blame, doubt, place_of
+from ..compat import plugins as cort
+from ..compat.names import plugin_name
+from ..errors import PlugcorefError, either
+from ..graph import Arcs
+from ..registry import canonical, resolve
+from ..search.approach import Approach
+from .hooks import checked_approach, is_meant_as_hook, misnamed_hooks
+from .sources import file_of, line_with
+
+# The flags that name code, and the group of entry points that each may name.
+ROLES = {
+    "approach": "approaches",
+    "extractor": "approaches",
+    "perceptron": "approaches",
+    "cost_function": "costs",
+    "clusterer": "clusterers",
+    "features": "features",
+    "mentions": "mentions",
+}
+_PARTS = [part.name for part in fields(Approach)]
+_ONE_PART = {"cost_function": "cost", "clusterer": "cluster", "mentions": "find_mentions"}
+_DECODER_PARTS = ("decode", "labels", "gold_arcs", "cost", "cluster", "perceptron_defaults")
+_FEATURE_PARTS = ("mention_features", "pair_features", "arc_features", "templates")
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """`names` are the plugins' by role, and `files` those that they are defined in."""
+
+    approach: Approach
+    names: Mapping[str, str]
+    files: Mapping[str, str | None]
+
+    def mistake(self, cause: str, text: str) -> PlugcorefError:
+        """An error at the line of the plugins' files that has `text`."""
+        return PlugcorefError(cause, *line_with(text, self.files.values()))
+
+
+def name_of(spec: object) -> str:
+    """How a model file names a plugin."""
+    return plugin_name(canonical(spec))
+
+
+def assemble(given: Mapping[str, Any]) -> Assembly:
+    """From names or objects, by role. Later roles replace parts, and `features` adds to them."""
+    specs = {role: given[role] for role in ROLES if given.get(role) is not None}
+    plugins = {role: find_plugin(spec, ROLES[role]) for role, spec in specs.items()}
+    parts: dict[str, Any] = {}
+    for role, plugin in plugins.items():
+        parts |= _parts_for(role, plugin, parts)
+    names = {role: name_of(spec) for role, spec in specs.items()}
+    files = {role: file_of(plugins[role], names[role]) for role in specs}
+    suspects = [
+        suspect
+        for plugin in {id(plugin): plugin for plugin in plugins.values()}.values()
+        for suspect in misnamed_hooks(plugin, parts)
+    ]
+    approach = checked_approach(parts, names.get("approach", "the approach"), files, suspects)
+    for suspect in suspects:
+        doubt(suspect.error)
+    approach = replace(
+        approach,
+        cost=cort.adapt_cost(approach.cost, approach.labels),
+        cluster=cort.adapt_clusterer(approach.cluster),
+    )
+    return Assembly(approach, names, files)
+
+
+def find_plugin(spec: object, kind: str) -> Any:
+    return resolve(name_of(spec), kind) if isinstance(spec, str | os.PathLike) else spec
+
+
+def _parts_for(role: str, plugin: Any, earlier: Mapping[str, Any]) -> dict[str, Any]:
+    if part := _ONE_PART.get(role):
+        return {part: getattr(plugin, part, plugin)}
+    if role == "extractor" and inspect.isroutine(plugin):
+        if testing := cort.testing_extractor(plugin):
+            return {"extract_substructures": testing, "extract_training_substructures": plugin}
+        return {"extract_substructures": plugin, "extract_training_substructures": None}
+    if role == "perceptron" and inspect.isroutine(plugin):
+        return {"decode": plugin}
+    found = _parts_of(plugin)
+    if role == "features":
+        return _added_features(plugin, earlier, found)
+    if role == "extractor":
+        return {name: part for name, part in found.items() if name.startswith("extract_")}
+    if role == "perceptron":
+        return {name: part for name, part in found.items() if name in _DECODER_PARTS}
+    return found
+
+
+def _added_features(
+    plugin: object, earlier: Mapping[str, Any], found: Mapping[str, Any]
+) -> dict[str, Any]:
+    if not found.keys() & set(_FEATURE_PARTS):
+        hints = "".join(f"; {own.error.cause}" for own in misnamed_hooks(plugin, {}))
+        cause = f"{canonical(plugin)} defines no {either(_FEATURE_PARTS)}{hints}"
+        raise PlugcorefError(cause, *place_of(plugin))
+    added: dict[str, Any] = {
+        "templates": [*earlier.get("templates", ()), *found.get("templates", ())]
+    }
+    for name in ("mention_features", "pair_features"):
+        own = found.get(name, {})
+        added[name] = {**earlier.get(name, {}), **own} if isinstance(own, Mapping) else own
+    hooks = [hook for parts in (earlier, found) if (hook := parts.get("arc_features"))]
+    if hooks:
+        added["arc_features"] = hooks[0] if hooks[0] is hooks[-1] else _both(*hooks)
+    return added
+
+
+def _both(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(second)
+    def arc_features(arcs: Arcs) -> dict[str, Any]:
+        return {**first(arcs.where(np.ones(len(arcs), bool))), **second(arcs)}
+
+    return arc_features
+
+
+def _parts_of(plugin: Any) -> dict[str, Any]:
+    if inspect.isclass(plugin):
+        with blame(plugin.__init__):
+            plugin = plugin()
+    plugin, cort_parts = cort.cort_parts(plugin)
+    parts = {name: getattr(plugin, name) for name in _PARTS if hasattr(plugin, name)}
+    parts = {name: part for name, part in parts.items() if is_meant_as_hook(plugin, name, part)}
+    parts |= cort_parts
+    if parts.get("labels") and "cluster" not in parts:
+        parts["cluster"] = clusterers.best_first
+    for name in parts.keys() & {"templates", "entity_templates"}:
+        lines = parts[name].splitlines() if isinstance(parts[name], str) else parts[name] or ()
+        parts[name] = list(lines) if isinstance(lines, Iterable) else [lines]
+        if not all(isinstance(line, str) for line in parts[name]):
+            raise PlugcorefError(f"{name} must be strings", *line_with(name, [file_of(plugin)]))
+    if parts.get("templates"):
+        parts["templates"].append("[]")  # which ends any section that they opened
+    return parts

@@ -1,0 +1,120 @@
+"""Training examples: an approach's arcs with what gold says of them. Every backend uses these."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import numpy.typing as npt
+
+from ..blame import blame, mistake
+from ..corpus import Annotated, Annotation, Document, Entity, Mention
+from ..evaluation.alignment import align, items_of
+from ..evaluation.protocol import official_protocol
+from ..graph import Arcs
+from ..graph.arcs import Flags, Floats, lent
+from ..graph.graph import anaphoric_nodes
+from .approach import Approach, JointDecoder, linking_labels
+from .decoding import call_decoder
+from .space import received_array
+
+MASKED = -1e12  # finite, because graph algorithms subtract scores from each other
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One graph's search space, and what gold says of it in arrays of (arcs, labels)."""
+
+    arcs: Arcs
+    consistent: Flags
+    targets: Flags  # the consistent arcs that training may move toward
+    costs: npt.NDArray[np.float32]
+    learnable: npt.NDArray[np.int64]  # the substructures that have a target
+
+
+def gold_entities(
+    document: Document, mentions: Sequence[Mention], gold: Annotated, tally: Counter[str]
+) -> npt.NDArray[np.int32]:
+    """Each node's gold entity or -1, matching mentions as the format's official scorer does."""
+    protocol = official_protocol(gold.document)
+    found = Annotation(tuple(Entity(str(at), (m,)) for at, m in enumerate(mentions, 1)))
+    aligned = align(*items_of(gold, Annotated(document, found), protocol, Counter()), protocol)
+    sizes = Counter(item.entity for item in aligned.key)
+    numbers = {entity: number for number, entity in enumerate(sizes)}
+    entities = np.full(len(mentions) + 1, -1, dtype=np.int32)
+    for at, other in aligned.matches.items():
+        entities[int(aligned.response[other].entity)] = numbers[aligned.key[at].entity]
+        tally["coreferent mentions found"] += sizes[aligned.key[at].entity] > 1
+    tally["coreferent mentions"] += sum(size for size in sizes.values() if size > 1)
+    tally["singletons"] += sum(size == 1 for size in sizes.values())
+    tally["gold entities"] += len(sizes)
+    return entities
+
+
+def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example:
+    """`arcs` are the search space of a graph that has its gold entities."""
+    graph = arcs.graph
+    gold, anaphoric = graph.gold_entities, anaphoric_nodes(graph)
+    own = gold[arcs.anaphors]
+    coreferent = (own >= 0) & (own == gold[arcs.antecedents])
+    # Where the search space holds no correct antecedent, the best that can be done is to link none.
+    reachable = np.zeros(len(graph), dtype=bool)
+    reachable[arcs.anaphors[coreferent]] = True
+    starts_entity = ~(anaphoric & reachable)
+    correct = coreferent | ((arcs.antecedents == 0) & starts_entity[arcs.anaphors])
+    consistent = correct[:, None] == np.array(linking_labels(approach))
+
+    def ask(function: Callable[..., Any], dtype: type) -> npt.NDArray[Any]:
+        given = consistent.copy() if approach.labels else correct.copy()
+        shape = given.shape
+        with blame(function):
+            answer = received_array(function, function(lent(arcs), given), np.float32, [shape])
+        if np.isinf(answer).any():
+            raise mistake(function, "returned an infinite value")
+        return answer.astype(dtype, copy=False).reshape(consistent.shape)
+
+    targets = ask(approach.gold_arcs, bool) & consistent if approach.gold_arcs else consistent
+    targets_before = np.concatenate([[0], np.cumsum(targets.any(axis=1))])
+    learnable = np.flatnonzero(np.diff(targets_before[arcs.offsets]))
+    tally["mentions"] += len(graph) - 1
+    tally["arcs"] += len(arcs)
+    tally["anaphors out of reach"] += int((anaphoric & ~reachable).sum())
+    tally["substructures"] += int(np.count_nonzero(np.diff(arcs.offsets)))
+    tally["learnable substructures"] += len(learnable)
+    return Example(arcs, consistent, targets, ask(approach.cost, np.float32), learnable)
+
+
+def violation(
+    approach: Approach, example: Example, start: int, end: int, scores: Floats, cost_scaling: float
+) -> tuple[list[int], list[int]]:
+    """Decode the arcs from `start` to `end` twice: with costs added, and with wrong arcs masked.
+
+    Returns what only the gold structure has, and what only the prediction has, as positions in the
+    flattened `scores`. Both are empty if the prediction agrees with gold. Call it under `blame`.
+    """
+    arcs, costs = example.arcs[start:end], example.costs[start:end] * np.float32(cost_scaling)
+    consistent, targets = example.consistent[start:end], example.targets[start:end]
+    augmented = scores + costs
+    if isinstance(approach.decode, JointDecoder):
+        correct = consistent[:, linking_labels(approach).index(True)]
+        predicted, gold, agrees = approach.decode.decode_both(arcs, augmented, costs, correct)
+        if agrees:
+            return [], []
+    else:
+        predicted = call_decoder(approach, arcs, augmented)
+        if predicted and all(map(consistent.item, predicted)):
+            return [], []
+        gold = call_decoder(approach, arcs, np.where(targets, scores + costs, MASKED))
+        if not all(map(targets.item, gold)):
+            # Leave alone what no decode can get right.
+            hopeless = {at for at in gold if not targets.item(at)}
+            anaphors = {arcs.anaphors[at // scores.shape[1]] for at in hopeless}
+            gold = [at for at in gold if at not in hopeless]
+            predicted = [
+                at for at in predicted if arcs.anaphors[at // scores.shape[1]] not in anaphors
+            ]
+    shared = set(gold).intersection(predicted)
+    return [at for at in gold if at not in shared], [at for at in predicted if at not in shared]

@@ -1,1 +1,0 @@
-"""The mention graph, sets of its arcs, and the approaches that search them."""

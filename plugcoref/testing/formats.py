@@ -1,0 +1,62 @@
+"""The suite for a format: what it writes, it must recognise and read back."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from ..blame import blame, mistake
+from ..corpus import Annotated
+from ..errors import counted
+from ..formats.built_in import CONLL, CONLLU, JSONL
+from ..formats.format import Format, as_format, reads, writes
+from ..formats.reading import read_as
+from ..formats.writing import pieces_of
+from ..plugins.assembly import find_plugin
+
+
+def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
+    format = as_format(find_plugin(spec, "formats"))
+    checked = [f"the format {format.name!r} has its parts"]
+    if reads(format):
+        _check_claims(format, corpus)
+        checked.append("it claims no file of the built-in formats")
+    if not writes(format):
+        return checked
+    losses = Counter[str]()
+    lines = _lines(format, corpus, losses)
+    if not any(lines):
+        raise mistake(format.write, "writes nothing")
+    if not reads(format):
+        return [*checked, "it writes text"]
+    if not _is_claimed(format, lines):
+        raise mistake(format.sniff, "does not recognise what write gives")
+    back = list(read_as(format, iter(lines), "what write gives"))
+    if [own.document.words for own in back] != [own.document.words for own in corpus]:
+        raise mistake(
+            format.read, "does not give back the words of the documents that were written"
+        )
+    if list(map(_entities, back)) != list(map(_entities, corpus)):
+        if not +losses:
+            raise mistake(format.read, "gives back other entities, and write counted no losses")
+        return [*checked, f"it reads back its words, and counts its losses: {counted(losses)}"]
+    return [*checked, "it reads back the words and entities that it writes"]
+
+
+def _check_claims(format: Format, corpus: Sequence[Annotated]) -> None:
+    for other in map(as_format, (CONLL, CONLLU, JSONL)):
+        if format.name != other.name and _is_claimed(format, _lines(other, corpus, Counter())):
+            raise mistake(format.sniff, f"takes a {other.name} file for its own")
+
+
+def _lines(format: Format, corpus: Sequence[Annotated], losses: Counter[str]) -> list[str]:
+    return "".join(pieces_of(format, corpus, losses)).removesuffix("\n").split("\n")
+
+
+def _is_claimed(format: Format, lines: Sequence[str]) -> bool:
+    with blame(format.sniff):
+        return bool(format.sniff([line.strip() for line in lines if line.strip()][:50]))
+
+
+def _entities(annotated: Annotated) -> set[frozenset[tuple[int, ...]]]:
+    return {frozenset(m.nodes for m in e.mentions) for e in annotated.annotation.entities}
