@@ -7,7 +7,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from .parser import Parser
+from ..errors import either
+from .parser import Parser, spellings
 
 if TYPE_CHECKING:
     from ..settings import Setting
@@ -31,10 +32,16 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
     for owner, settings in owners.items():
         for name, own in settings.items():
             if own.at_load or not at_load:
-                described.setdefault(name, {})[owner.partition(" ")[2]] = own
-    for by_owner in described.values():
+                described.setdefault(name, {})[owner] = own
+    groups: dict[str, Any] = {}
+    for by_owner in sorted(described.values(), key=len, reverse=True):
+        title = f"with {either(sorted(by_owner))}".replace(", -backend", ",").replace(
+            "or -backend", "or"
+        )
+        if title not in groups:
+            groups[title] = parser.add_argument_group(title)
         with suppress(ArgumentError):  # a plugin's setting cannot take a flag from the command
-            _add_flag(parser, next(iter(by_owner.values())), _help(by_owner, at_load))
+            _add_flag(groups[title], next(iter(by_owner.values())), _help(by_owner, at_load))
     return list(described)
 
 
@@ -51,11 +58,13 @@ def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
 
 
 def _help(by_owner: Mapping[str, Setting], at_load: bool) -> str:
+    """In loading, the default of a recorded setting is the model's."""
     owners: dict[str, list[str]] = {}
     for owner, own in by_owner.items():
-        owners.setdefault(own.help if at_load and own.recorded else _with_default(own), []).append(
-            owner
-        )
+        text = own.help if at_load and own.recorded else _with_default(own)
+        owners.setdefault(text, []).append(owner.partition(" ")[2])
+    if len(owners) == 1:
+        return next(iter(owners))
     return "; ".join(f"{', '.join(names)}: {text}" for text, names in owners.items())
 
 
@@ -65,15 +74,15 @@ def _with_default(setting: Setting) -> str:
     )
 
 
-def _add_flag(parser: ArgumentParser, setting: Setting, help: str) -> None:
-    flag, help = f"-{setting.name}", help.replace("%", "%%")
+def _add_flag(parser: Any, setting: Setting, help: str) -> None:
+    flags, help = spellings(f"-{setting.name}"), help.replace("%", "%%")
     if setting.kind is bool:
-        parser.add_argument(flag, type=_truth, nargs="?", const=True, metavar="on|off", help=help)
+        parser.add_argument(*flags, type=_truth, nargs="?", const=True, metavar="on|off", help=help)
     elif setting.choices:
-        parser.add_argument(flag, type=setting.kind, choices=setting.choices, help=help)
+        parser.add_argument(*flags, type=setting.kind, choices=setting.choices, help=help)
     else:
         metavar = setting.metavar or {int: "N", float: "X"}.get(setting.kind, "TEXT")
-        parser.add_argument(flag, type=setting.kind, metavar=metavar, help=help)
+        parser.add_argument(*flags, type=setting.kind, metavar=metavar, help=help)
 
 
 def _truth(word: str) -> object:

@@ -16,6 +16,14 @@ class _Formatter(argparse.RawDescriptionHelpFormatter):
         return super()._format_action_invocation(action).split(", -")[0]
 
 
+def spellings(*names: str) -> tuple[str, ...]:
+    """As -n_iter, --n_iter and --n-iter."""
+    name = names[0]
+    if name.startswith("--") or not name.startswith("-"):
+        return names
+    return tuple(dict.fromkeys((*names, f"-{name}", f"-{name}".replace("_", "-"))))
+
+
 class Parser(argparse.ArgumentParser):
     """`words` are those that it is going to parse."""
 
@@ -28,10 +36,7 @@ class Parser(argparse.ArgumentParser):
         super().add_argument(*_HELP, action="help", help="show this help")
 
     def add_argument(self, *names: str, **options: Any) -> argparse.Action:
-        name = names[0]
-        if name.startswith("-") and not name.startswith("--"):
-            names = tuple(dict.fromkeys((*names, f"-{name}", f"-{name}".replace("_", "-"))))
-        return super().add_argument(*names, **options)
+        return super().add_argument(*spellings(*names), **options)
 
     def peek(self, flag: str) -> str | None:
         """The value of one flag, on which the others depend."""

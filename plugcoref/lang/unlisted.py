@@ -7,7 +7,12 @@ which is too short to be recognised. Models of attribute version 1 were trained 
 from .en import ENGLISH
 from .language import Language
 
-UNLISTED = Language(
+
+class Unlisted(Language):
+    """Tells such a language from a plugin's, whatever code it is given."""
+
+
+UNLISTED = Unlisted(
     code="und",
     numbers=ENGLISH.numbers,
     speech_verbs=ENGLISH.speech_verbs,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import index
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,7 @@ from ..errors import quote, warn
 from ..mentions import syntactic_mentions
 from ..mentions.detection import NoTrees
 from ..syntax import Conventions, Syntax
+from ..syntax.tokens import PENN_TO_UPOS
 from .stages import Finder, FittedFinder, Found, Request, Task
 
 if TYPE_CHECKING:
@@ -63,16 +64,19 @@ def find(
 
 def hooked(hook: Callable[..., Any], syntax: Syntax, found: Sequence[Mention]) -> list[Mention]:
     """What `find_mentions` returns: checked, without repeats, with heads, and in text order."""
+    document = syntax.document
+    if document.upos is None and not PENN_TO_UPOS.keys().isdisjoint(document.xpos or ()):
+        document = replace(document, upos=tuple(syntax.upos))  # one finder then suits both formats
     with blame(hook):
-        result = hook(syntax.document, list(found))
+        result = hook(document, list(found))
         if not isinstance(result, Iterable):
             raise mistake(hook, f"must return a list of Mentions, not {quote(result)}")
-        mentions = [_checked(hook, syntax.document, item) for item in result]
+        mentions = [_checked(hook, document, item) for item in result]
     # Of two with the same nodes the later counts, unless only the earlier has a head.
     mentions.sort(key=lambda mention: mention.head is not None)
     return [
         mention._replace(head=syntax.head_of(mention.nodes)) if mention.head is None else mention
-        for mention in distinct_mentions(syntax.document, mentions)
+        for mention in distinct_mentions(document, mentions)
     ]
 
 

@@ -15,12 +15,12 @@ from .. import clusterers
 from ..blame import blame, doubt, place_of
 from ..compat import plugins as cort
 from ..compat.names import plugin_name
-from ..errors import PlugcorefError, either
+from ..errors import PlugcorefError, either, warn
 from ..graph import Arcs
 from ..registry import canonical, resolve
 from ..search.approach import Approach
 from .hooks import checked_approach, is_meant_as_hook, misnamed_hooks
-from .sources import file_of, line_with
+from .sources import file_of, line_with, names_read
 
 # The flags that name code, and the group of entry points that each may name.
 ROLES = {
@@ -73,12 +73,27 @@ def assemble(given: Mapping[str, Any]) -> Assembly:
     approach = checked_approach(parts, names.get("approach", "the approach"), files, suspects)
     for suspect in suspects:
         doubt(suspect.error)
+    assembly = Assembly(approach, names, files)
+    _warn_of_parts_left_out(assembly, plugins)
     approach = replace(
         approach,
         cost=cort.adapt_cost(approach.cost, approach.labels),
         cluster=cort.adapt_clusterer(approach.cluster),
     )
-    return Assembly(approach, names, files)
+    return replace(assembly, approach=approach)
+
+
+def _warn_of_parts_left_out(assembly: Assembly, plugins: Mapping[str, Any]) -> None:
+    """A file of features or a finder may hold hooks that its flag does not take."""
+    flags = {"find_mentions": "-mentions", "make_network": "-approach", "loss": "-approach"}
+    flags |= dict.fromkeys(("pair_features", "arc_features"), "-features")
+    for role in sorted(plugins.keys() & {"features", "mentions"}):
+        plugin = plugins[role]
+        for hook, flag in flags.items() if inspect.ismodule(plugin) else ():
+            is_left_out = getattr(plugin, hook, None) and not getattr(assembly.approach, hook)
+            if is_left_out and flag != f"-{role}" and hook not in names_read(plugin):
+                cause = f"{hook} has no effect, since the file is not given as {flag} too"
+                warn(str(PlugcorefError(cause, *line_with(hook, [assembly.files[role]]))))
 
 
 def find_plugin(spec: object, kind: str) -> Any:

@@ -9,7 +9,7 @@ from ..errors import warn
 from ..lang import Language
 from ..lang.en import ENGLISH
 from ..lang.installed import installed_languages
-from ..lang.unlisted import UNLISTED
+from ..lang.unlisted import UNLISTED, Unlisted
 
 # Raise it with any change to what syntax/, mentions/ or lang/unlisted.py make of a document, and
 # keep the old behaviour for `conventions.attribute_version` below the new number.
@@ -44,7 +44,7 @@ class Conventions:
         if self.language is None:
             return self._recognised(words) or (self._penn() if has_phrases else UNLISTED)
         chosen = self.language.code
-        if chosen not in installed_languages() and words[50:] and (like := self._recognised(words)):
+        if isinstance(self.language, Unlisted) and words[50:] and (like := self._recognised(words)):
             warn(
                 f"the language {chosen!r} has no word lists, and the text looks like {like.code!r}"
             )

@@ -48,7 +48,7 @@ class NetworkSettings:
 @dataclass(frozen=True, kw_only=True)
 class Settings(NetworkSettings, GraphSettings):
     mentions: str = setting(
-        "learned", "where mentions come from", metavar="syntax|gold|learned|FILE.py"
+        "learned", "where mentions come from", metavar="syntax|gold|learned|MODEL|FILE.py"
     )
     n_iter: int | None = setting(None, "epochs (default: about 2,400 steps)", least=1)
     loss: Literal["marginal", "hinge"] | None = setting(
