@@ -8,7 +8,7 @@ import importlib.util
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -38,22 +38,34 @@ def _entry_points() -> Any:
 def installed(kind: str) -> dict[str, EntryPoint]:
     """The entry points of the group `plugcoref.KIND`, the built-in ones first."""
     entries = _entry_points().select(group=f"plugcoref.{kind}")
-    return {entry.name: entry for entry in sorted(entries, key=lambda e: not is_built_in(e))}
+    return _by_name(kind, ((e.name, e) for e in sorted(entries, key=lambda e: not is_built_in(e))))
+
+
+def _by_name(kind: str, plugins: Iterable[tuple[str, _Plugin]]) -> dict[str, _Plugin]:
+    """The first keeps a name, so that installing a package cannot change what a model runs."""
+    found: dict[str, _Plugin] = {}
+    for name, plugin in plugins:
+        if found.setdefault(name, plugin) is not plugin:
+            warn(f"two of the installed {kind} are called {name!r}; the second is left out")
+    return found
 
 
 def is_built_in(entry: EntryPoint) -> bool:
     return entry.module.startswith("plugcoref.")
 
 
-def load_all(kind: str, adapt: Callable[[Any], _Plugin]) -> dict[str, _Plugin]:
-    """Every installed plugin of a kind. A broken package must not hide the others."""
-    plugins = {}
+def load_all(
+    kind: str, adapt: Callable[[Any], _Plugin], named_by: str | None = None
+) -> dict[str, _Plugin]:
+    """Every installed plugin of a kind, by its entry point's name or its attribute `named_by`."""
+    plugins = []
     for name in installed(kind):
         try:
-            plugins[name] = adapt(resolve(name, kind))
-        except PlugcorefError as error:
+            plugin = adapt(resolve(name, kind))
+            plugins.append((getattr(plugin, named_by) if named_by else name, plugin))
+        except PlugcorefError as error:  # a broken package must not hide the others
             warn(f"{name!r} is left out of the installed {kind}: {error}")
-    return plugins
+    return _by_name(kind, plugins)
 
 
 def names_code(spec: str) -> bool:

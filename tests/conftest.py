@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from helpers import DEV, TRAIN
+from helpers import DEV, EXAMPLES, NEURAL, TRAIN
 from hypothesis import HealthCheck, settings
 
 import plugcoref
@@ -53,6 +53,18 @@ def bundled():
             raise
         pytest.skip(f"the bundled model's encoder cannot be fetched: {error}")
     return model
+
+
+@pytest.fixture(params=["perceptron", "neural", "learner"])
+def backend(request):
+    """The options of `train` for each kind of backend, with small settings."""
+    if request.param == "neural":
+        pytest.importorskip("torch")
+        return NEURAL | {"n_iter": 8}
+    if request.param == "learner":
+        pytest.importorskip("sklearn")
+        return {"backend": EXAMPLES / "sklearn_backend.py", "alpha": 0.001}
+    return {}
 
 
 @pytest.fixture

@@ -1,6 +1,10 @@
 import os
+import random
+import re
 import socket
+import textwrap
 import time
+from itertools import accumulate
 from pathlib import Path
 
 import pytest
@@ -18,6 +22,12 @@ ENCODER = FIXTURES / "tiny-encoder"
 TINY_LM = FIXTURES / "tiny-lm"
 TRAIN, DEV = sample_path("train"), sample_path("dev")
 SHARED = Path(os.environ.get("PLUGCOREF_SHARED", ROOT.parent / "shared"))
+RANKING = """import numpy as np
+import plugcoref
+extract_substructures = lambda doc: doc.candidate_arcs()
+decode = plugcoref.decoders.best_arc
+"""
+NEURAL = {"backend": "neural", "encoder": ENCODER, "width": 32, "learning_rate": 0.01}
 
 
 def shared(name):
@@ -42,6 +52,78 @@ def f1(model, key, **options):
 def annotated(sentences, clusters, id="d", **layers):
     document = plugcoref.Document.from_sentences([s.split() for s in sentences], id, **layers)
     return plugcoref.Annotated(document, plugcoref.Annotation.from_clusters(clusters))
+
+
+def from_tree(*trees, **layers):
+    """A document from bracketed sentences, as CoNLL-2012 would hold it."""
+    pattern = r"((?:\([^ ()]+ )*)\(([^ ()]+) ([^ ()]+)\)(\)*)"
+    sentences = [re.findall(pattern, tree) for tree in trees]
+    leaves = [leaf for sentence in sentences for leaf in sentence]
+    return plugcoref.Document.from_sentences(
+        [[word for _, _, word, _ in sentence] for sentence in sentences],
+        xpos=[tag for _, tag, _, _ in leaves],
+        parse=[f"{opens.replace(' ', '')}*{closes}" for opens, _, _, closes in leaves],
+        **layers,
+    )
+
+
+def from_dependencies(*sentences, **layers):
+    """A document from words written as form/UPOS/head/relation or form/UPOS/head/relation/FEATS."""
+    rows = [[[*word.split("/"), "_"][:5] for word in sentence.split()] for sentence in sentences]
+    starts = accumulate(map(len, rows), initial=0)
+    heads = [
+        int(w[2]) + at - 1 if int(w[2]) else -1
+        for s, at in zip(rows, starts, strict=False)
+        for w in s
+    ]
+    _, upos, _, deprels, feats = map(
+        list, zip(*(word for own in rows for word in own), strict=True)
+    )
+    return plugcoref.Document.from_sentences(
+        [[word[0] for word in own] for own in rows],
+        upos=upos,
+        heads=heads,
+        deprels=deprels,
+        feats=feats,
+        **layers,
+    )
+
+
+def contrary(count, seed, length=3):
+    """Documents in which a pronoun means the one of the other gender, and no two nouns corefer.
+
+    Only learning can resolve them: the rules of `lemma` and `multigraph` get every link wrong.
+    """
+    source, documents = random.Random(seed), []
+    for at in range(count):
+        sentences, clusters = [], []
+        for start in range(0, 8 * length, 8):
+            pair = source.sample(["man", "woman"], 2)
+            pronoun = source.choice(["he", "she"])
+            meant = pair.index("woman" if pronoun == "he" else "man")
+            sentences.append(f"the {pair[0]} met the {pair[1]} and {pronoun} left")
+            spans = [(start, start + 1), (start + 3, start + 4)]
+            clusters += [[spans.pop(meant), (start + 6, start + 6)], spans]
+        documents.append(annotated(sentences, clusters, f"d{at}"))
+    return documents
+
+
+def contrary_f1(model):
+    """On new documents of that kind, with their mentions given."""
+    key = contrary(24, seed=1000, length=1)
+    response = predictions(model, key, mentions=[gold.annotation.mentions for gold in key])
+    return plugcoref.score(key, response, singletons="drop").conll
+
+
+def ranking(**parts):
+    search = {"extract_substructures": plugcoref.MentionGraph.candidate_arcs}
+    return plugcoref.Approach(**search | {"decode": plugcoref.decoders.best_arc} | parts)
+
+
+def plugin_file(source, name="mine.py"):
+    """A ranking approach with more code, in the current folder. The code starts on line 5."""
+    Path(name).write_text(RANKING + textwrap.dedent(source).strip("\n") + "\n")
+    return name
 
 
 def prompting(options):

@@ -29,12 +29,12 @@ KEY = "sk-very-secret"
 
 @pytest.mark.parametrize("style", ["xml", "crac"])
 def test_fine_tuning_teaches_the_answer_for_both_decodings(style, tmp_path):
-    options = {"backend": "llm", "encoder": TINY_LM, "tags": style, "sentences": 0, "lora_rank": 32}
+    options = {"backend": "llm", "encoder": TINY_LM, "tags": style, "sentences": 0}
     before = plugcoref.train(documents=[GOLD], n_iter=0, **options)
     assert chains(before.predict(GOLD.document)) != chains(GOLD)
-    plugcoref.train(documents=[GOLD], n_iter=250, learning_rate=0.005, **options).save(
-        tmp_path / "m"
-    )
+    plugcoref.train(
+        documents=[GOLD], n_iter=250, lora_rank=32, learning_rate=0.005, **options
+    ).save(tmp_path / "m")
     for decoding in ("constrained", "free"):
         assert chains(
             plugcoref.load(tmp_path / "m", decoding=decoding).predict(GOLD.document)

@@ -10,12 +10,13 @@ from helpers import (
     DEV,
     ENCODER,
     EXAMPLES,
+    NEURAL,
     TRAIN,
     annotated,
-    chains,
+    contrary,
+    contrary_f1,
     f1,
     free_port,
-    predictions,
     pro_drop,
 )
 from hypothesis import given
@@ -36,14 +37,7 @@ from plugcoref.backends.neural.tags import inventory, to_spans, to_tags  # noqa:
 
 
 def train(approach="ranking", documents=TRAIN, **options):
-    options = {
-        "encoder": ENCODER,
-        "n_iter": 6,
-        "learning_rate": 0.01,
-        "backend": "neural",
-        "width": 32,
-    } | options
-    return plugcoref.train(approach, documents, **options)
+    return plugcoref.train(approach, documents, **NEURAL | {"n_iter": 6} | options)
 
 
 @given(st.integers(0, 3000), st.integers(4, 512))
@@ -116,18 +110,28 @@ APPROACHES = [
 ]
 
 
+def test_neither_rules_nor_an_untrained_network_pass_the_tests_of_learning():
+    untrained = train(documents=contrary(16, 0), mentions="gold", learning_rate=0, n_iter=1)
+    for model in (plugcoref.train("lemma"), plugcoref.train("multigraph"), untrained):
+        assert contrary_f1(model) < 60
+
+
 @pytest.mark.parametrize("approach", APPROACHES, ids=lambda a: getattr(a, "name", a))
-@pytest.mark.parametrize("backend", ["perceptron", "neural"])
-def test_an_approach_trains_unchanged_on_both_backends(approach, backend, dev_set):
-    model = train(approach, mentions="syntax") if backend == "neural" else plugcoref.train(approach)
-    assert f1(model, dev_set) > 60
+def test_an_approach_trains_unchanged_on_every_backend(approach, backend):
+    model = plugcoref.train(approach, contrary(16, 0), mentions="gold", **backend)
+    # Soon et al.'s pairs never show a wrong antecedent beyond the right one.
+    assert contrary_f1(model) > (75 if approach == "pair" else 95)
 
 
 @pytest.mark.parametrize(
     ("approach", "loss"), [("entity", "hinge"), (EXAMPLES / "nearby.py", "marginal")]
 )
-def test_the_other_loss_learns_too(approach, loss, dev_set):
-    assert f1(train(approach, mentions="syntax", loss=loss), dev_set) > 55
+def test_the_other_loss_learns_too(approach, loss):
+    assert contrary_f1(train(approach, contrary(16, 0), mentions="gold", loss=loss, n_iter=8)) > 95
+
+
+def test_the_network_resolves_real_sentences_better_than_the_rules(dev_set):
+    assert f1(train(mentions="syntax"), dev_set) > f1(plugcoref.train("multigraph"), dev_set)
 
 
 def test_the_marginal_loss_refuses_a_decoder_over_many_anaphors():
@@ -135,17 +139,19 @@ def test_the_marginal_loss_refuses_a_decoder_over_many_anaphors():
         train(EXAMPLES / "arborescence.py", loss="marginal", mentions="syntax")
 
 
-def test_learned_mentions_need_no_parser_and_feed_the_perceptron(train_set, dev_set, tmp_path):
+def test_learned_mentions_need_no_parser_and_feed_the_perceptron(train_set, tmp_path):
     bare = [gold._replace(document=without_syntax(gold.document)) for gold in train_set]
     model = train(documents=bare, n_iter=20)
+    # With no trees, the rules find no mentions at all, and an untrained detector next to none.
+    assert f1(train(documents=bare, n_iter=1, learning_rate=0), bare) < 20
     assert f1(model, bare) > 50
     model.save(path := tmp_path / "neural.npz")
     assert f1(plugcoref.load(path), bare) == pytest.approx(f1(model, bare), abs=1)
     assert [model.predict(words).annotation.links for words in ([], ["Hello"])] == [(), ()]
     plugcoref.train("ranking", bare, mentions=path).save(path)
     assert f1(plugcoref.load(path), bare) > 50
-    learned = train(backend="perceptron", mentions="learned", dev=DEV)
-    assert f1(learned, dev_set) > 50
+    learned = train(documents=bare, backend="perceptron", mentions="learned", dev=bare[:2])
+    assert f1(learned, bare) > 50
 
 
 def test_zeros_are_found_and_written_as_valid_empty_nodes(cli, tmp_path):
@@ -244,9 +250,9 @@ def test_training_stops_early_and_keeps_the_best_epoch(train_set, monkeypatch):
     assert (config["best_epoch"], config["last_epoch"]) == (2, 4)
 
 
-def test_mixed_precision_trains(train_set):
-    model = train(documents=train_set[:3], precision="bf16", mentions="syntax", n_iter=10)
-    assert any(map(chains, predictions(model, train_set[:3])))
+def test_mixed_precision_trains():
+    model = train(documents=contrary(16, 0), precision="bf16", mentions="gold", n_iter=8)
+    assert contrary_f1(model) > 95
 
 
 def test_two_processes_train_one_model(tmp_path, dev_set):
@@ -276,4 +282,4 @@ print(torch.distributed.get_world_size())
     ]
     assert [json.loads(process.communicate(timeout=400)[0]) for process in processes] == [2, 2]
     assert (tmp_path / "0").read_bytes() == (tmp_path / "1").read_bytes()
-    assert f1(plugcoref.load(tmp_path / "0"), dev_set) > 40
+    assert f1(plugcoref.load(tmp_path / "0"), dev_set) > f1(plugcoref.train("lemma"), dev_set)

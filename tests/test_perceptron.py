@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 import pytest
-from helpers import f1, predictions, shared
+from helpers import contrary, contrary_f1, f1, predictions, shared
 
 import plugcoref
 from plugcoref.backends.perceptron.trainer import Trainer
@@ -175,6 +175,7 @@ def test_each_approach_resolves_new_text_and_survives_saving(name, dev_set, tmp_
     model.save(tmp_path / "model")
     assert predictions(plugcoref.load(tmp_path / "model"), dev_set) == predictions(model, dev_set)
     assert f1(model, dev_set) > 70
+    assert contrary_f1(plugcoref.train(name, contrary(16, 0), mentions="gold")) > 75
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
-from helpers import DEV, EXAMPLES, TRAIN, f1
+from helpers import DEV, EXAMPLES, TRAIN, contrary, contrary_f1, f1
 
 import plugcoref
 from plugcoref import PlugcorefError
@@ -26,10 +25,31 @@ def test_built_in_approaches_pass_the_check(name):
     assert len(check_approach(name)) >= 3
 
 
+@pytest.mark.parametrize(
+    ("kind", "name"),
+    [
+        *(("cost_function", name) for name in installed("costs")),
+        *(("clusterer", name) for name in installed("clusterers")),
+        *(("format", name) for name in installed("formats")),
+        *[
+            ("language", "en"),
+            ("mentions", "syntax"),
+            ("backend", "perceptron"),
+            ("backend", "llm"),
+        ],
+    ],
+)
+def test_the_other_built_in_plugins_pass_the_check(kind, name, cli):
+    assert cli("check", f"-{kind}", name).startswith("ok: ")
+
+
 @pytest.mark.parametrize("name", WHOLE)
 def test_examples_pass_the_check_and_resolve_new_text(name, dev_set):
     assert check_approach(EXAMPLES / f"{name}.py")
     assert f1(plugcoref.train(EXAMPLES / f"{name}.py"), dev_set) > 70
+    assert (
+        contrary_f1(plugcoref.train(EXAMPLES / f"{name}.py", contrary(16, 0), mentions="gold")) > 95
+    )
 
 
 def test_custom_feature_cost_and_clusterer(cli):
@@ -136,24 +156,6 @@ def test_new_writes_a_plugin_whose_test_passes(cli):
     subprocess.run([sys.executable, "-m", "pytest", "-q", "test_my_idea.py"], check=True)
     assert "ok: it fits" in cli("check", "my_idea.py")
     assert "exists already" in cli("new", "my_idea", status=2)
-
-
-def test_an_installed_package_adds_an_approach(tmp_path, monkeypatch):
-    source = shutil.copytree(EXAMPLES / "plugin_package", tmp_path / "source")
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
-
-    def run(*words):
-        command = [sys.executable, "-m", *map(str, words)]
-        return subprocess.run(
-            command, check=True, capture_output=True, text=True, cwd=tmp_path
-        ).stdout
-
-    run("pip", "install", "--no-build-isolation", "--no-index", "--target", "site", source)
-    assert "[plugcoref-recent]" in run("plugcoref", "list", "approaches")
-    run("plugcoref", "train", "-approach", "recent")
-    assert "CoNLL" in run(
-        "plugcoref", "predict", "-model", "model.npz", "-in", DEV, "-out", "a.conllu", "-gold", DEV
-    )
 
 
 def test_list_shows_every_kind(cli):

@@ -27,8 +27,8 @@ class Model:
     """A resolver, from `train` or `load`.
 
     >>> import plugcoref
-    >>> model = plugcoref.train("multigraph")
-    >>> result = model.predict(["Ada", "fed", "her", "cat"], mentions=[(0, 0), (2, 2)])
+    >>> model = plugcoref.train("lemma")
+    >>> result = model.predict(["Cats", "chase", "cats"], mentions=[(0, 0), (2, 2)])
     >>> [[mention.nodes for mention in entity.mentions] for entity in result.annotation.entities]
     [[(0,), (2,)]]
     """

@@ -25,7 +25,6 @@ from ..data import BUNDLED_MODEL
 from ..errors import PlugcorefError, PlugcorefWarning, warn
 from ..extras import require
 from ..pipeline.stages import Task
-from ..plugins import ROLES
 from .journal import Journal
 from .records import Record, from_record, key_of, to_record
 
@@ -51,7 +50,8 @@ def recipe_of(
             model.save(saved := Path(folder, "model.npz"))
             data = saved.read_bytes()
         # The model has recorded the others, or has warned that they do nothing.
-        options = {name: own for name, own in options.items() if name in (*ROLES, "parser")}
+        kept = (*model.config["plugins"], "parser")
+        options = {name: value for name, value in options.items() if name in kept}
     else:
         data = Path(path or BUNDLED_MODEL).read_bytes()
     run = __version__, sorted(options.items()), sorted(keywords.items())

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 import numpy.typing as npt
 
-from ..blame import blame, mistake
+from ..blame import blame, doubt, mistake
 from ..errors import PlugcorefError, quote
 from ..graph import Arcs, GraphMention, MentionGraph
 from ..graph.arcs import Floats
@@ -62,8 +62,14 @@ class PluginValues:
         if name not in self.hooks.mention_features:
             return column
         if name not in self._columns:
-            with _about(self.hooks.mention_features[name], name):
-                self._columns[name] = list(map(plain, column))
+            try:
+                with _about(self.hooks.mention_features[name], name):
+                    self._columns[name] = list(map(plain, column))
+            except PlugcorefError as error:  # the approach's own code may still have a use for it
+                doubt(
+                    PlugcorefError(f"{error.cause}; templates read it as missing", *error.args[1:])
+                )
+                self._columns[name] = [None] * len(column)
         return self._columns[name]
 
     def of_nodes(self, name: str) -> Values:

@@ -7,8 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..blame import doubt, mistake
 from ..graph import Arcs
 from ..graph.arcs import Floats
+from ..graph.graph import column_of
 from .feature_set import FeatureSet, GraphFeatures
 from .numbers import choose_knots
 from .plugin_values import Hooks, PluginValues
@@ -31,12 +33,31 @@ class Survey:
             name: {type(value) for values, _ in graphs for value in values.column(name)}
             for name in hooks.mention_features
         }
-        self.vectors = [name for name, types in self.types.items() if np.ndarray in types]
+        self.vectors = [name for name in self.types if self._is_vector(name)]
         self.numbers = [
             name
             for name, types in self.types.items()
             if float in types and name not in self.vectors
         ]
+
+    def _is_vector(self, name: str) -> bool:
+        """Lists of floats whose lengths differ are sets."""
+        if np.ndarray not in self.types[name]:
+            return False
+        values = [value for values, _ in self._graphs for value in values.column(name)]
+        lengths = sorted({len(value) for value in values if isinstance(value, np.ndarray)})
+        given = (value for values, _ in self._graphs for value in column_of(values.graph, name))
+        arrays = (value for value in given if isinstance(value, np.ndarray))
+        if len(lengths) > 1 and any(array.dtype.kind == "f" for array in arrays):
+            cause = f"gives vectors of different lengths, {lengths[0]} to {lengths[-1]}"
+            doubt(
+                mistake(
+                    self._hooks.mention_features[name],
+                    f"{cause}, so they are read as sets",
+                    f"the feature {name!r}",
+                )
+            )
+        return len(lengths) == 1
 
     def is_number(self, atom: Atom) -> bool:
         if atom.kind == "arc":

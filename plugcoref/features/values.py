@@ -59,8 +59,8 @@ def plain(value: Any) -> Any:
         return tuple(sorted(map(plain, value), key=str))
     if isinstance(value, float):
         return float(value)
-    if " at 0x" in format(value):
-        raise PlugcorefError(f"gives {quote(value)}, which is no string, number, set or vector")
+    if not isinstance(value, str) and " at 0x" in format(value):
+        raise PlugcorefError(f"gives a {type(value).__name__}: no string, number, set or vector")
     return value
 
 

@@ -69,7 +69,7 @@ def writes(format: Format | None) -> bool:
 @cache
 def installed_formats() -> dict[str, Format]:
     """By their names, the built-in ones first."""
-    return {format.name: format for format in load_all("formats", as_format).values()}
+    return load_all("formats", as_format, "name")
 
 
 def extension(path: StrPath) -> str:

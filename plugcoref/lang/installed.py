@@ -25,7 +25,7 @@ def as_language(plugin: object) -> Language:
 @cache
 def installed_languages() -> dict[str, Language]:
     """By their codes."""
-    return {language.code: language for language in load_all("languages", as_language).values()}
+    return load_all("languages", as_language, "code")
 
 
 def language_at(code: str, version: int) -> Language:

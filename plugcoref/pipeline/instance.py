@@ -113,7 +113,7 @@ class Instance(GraphContext):
         return self._scorer.candidates() if self._scorer else None
 
     def matrix(self, arcs: Arcs) -> csr_matrix[np.float32]:
-        if self._features is None:
+        if self._features is None or not self._features.set.templates:
             return super().matrix(arcs)
         return self._features.matrix(arcs)
 

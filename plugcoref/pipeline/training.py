@@ -14,6 +14,7 @@ from ..errors import PlugcorefError, warn
 from ..files import StrPath
 from ..formats import Documents, read_documents
 from ..plugins import Assembly, assemble
+from ..plugins.assembly import find_plugin, warn_of_parts_left_out
 from ..progress import Progress
 from ..registry import canonical, installed, names_code
 from ..settings import make_settings, recorded_settings
@@ -80,6 +81,7 @@ def plan_training(
     check_options(options, classes, name, at_load=False)
     options = {key: value for key, value in options.items() if value is not None}
     assembly = assemble(plugins)
+    warn_of_parts_left_out(assembly, find_plugin(backend_spec, "backends"), "backend")
     if not reads_graphs(backend):
         named = [
             role for role, own in assembly.names.items() if (role, own) != ("approach", "ranking")

@@ -36,6 +36,11 @@ _PARTS = [part.name for part in fields(Approach)]
 _ONE_PART = {"cost_function": "cost", "clusterer": "cluster", "mentions": "find_mentions"}
 _DECODER_PARTS = ("decode", "labels", "gold_arcs", "cost", "cluster", "perceptron_defaults")
 _FEATURE_PARTS = ("mention_features", "pair_features", "arc_features", "templates")
+_FLAG_OF_HOOK = {
+    **dict.fromkeys(_FEATURE_PARTS, "features"),
+    **dict.fromkeys(("make_network", "loss"), "approach"),
+    "find_mentions": "mentions",
+}
 
 
 @dataclass(frozen=True)
@@ -74,7 +79,8 @@ def assemble(given: Mapping[str, Any]) -> Assembly:
     for suspect in suspects:
         doubt(suspect.error)
     assembly = Assembly(approach, names, files)
-    _warn_of_parts_left_out(assembly, plugins)
+    for role in sorted(plugins.keys() & {"features", "mentions"}):
+        warn_of_parts_left_out(assembly, plugins[role], role)
     approach = replace(
         approach,
         cost=cort.adapt_cost(approach.cost, approach.labels),
@@ -83,17 +89,16 @@ def assemble(given: Mapping[str, Any]) -> Assembly:
     return replace(assembly, approach=approach)
 
 
-def _warn_of_parts_left_out(assembly: Assembly, plugins: Mapping[str, Any]) -> None:
-    """A file of features or a finder may hold hooks that its flag does not take."""
-    flags = {"find_mentions": "-mentions", "make_network": "-approach", "loss": "-approach"}
-    flags |= dict.fromkeys(("pair_features", "arc_features"), "-features")
-    for role in sorted(plugins.keys() & {"features", "mentions"}):
-        plugin = plugins[role]
-        for hook, flag in flags.items() if inspect.ismodule(plugin) else ():
-            is_left_out = getattr(plugin, hook, None) and not getattr(assembly.approach, hook)
-            if is_left_out and flag != f"-{role}" and hook not in names_read(plugin):
-                cause = f"{hook} has no effect, since the file is not given as {flag} too"
-                warn(str(PlugcorefError(cause, *line_with(hook, [assembly.files[role]]))))
+def warn_of_parts_left_out(assembly: Assembly, plugin: object, flag: str) -> None:
+    """A file of features, a finder or a backend may hold hooks that its flag does not take."""
+    if not inspect.ismodule(plugin) or file_of(plugin) is None:
+        return
+    for hook, its_flag in _FLAG_OF_HOOK.items():
+        value = getattr(plugin, hook, None)
+        is_left_out = value and not inspect.ismodule(value) and not getattr(assembly.approach, hook)
+        if is_left_out and its_flag != flag and hook not in names_read(plugin):
+            cause = f"{hook} has no effect, since the file is not given as -{its_flag} too"
+            warn(str(PlugcorefError(cause, *line_with(hook, [file_of(plugin)]))))
 
 
 def find_plugin(spec: object, kind: str) -> Any:

@@ -52,7 +52,7 @@ class Suspect(NamedTuple):
 
 
 def is_meant_as_hook(plugin: object, name: str, value: object) -> bool:
-    if isinstance(value, ModuleType):
+    if isinstance(value, ModuleType) or (name == "pair_features" and value is None):
         return False
     if name == "pair_features" and not _is_dict_of_functions(value):
         expected = "a dict from names to functions of an anaphor and an antecedent"
@@ -84,9 +84,9 @@ def _takes(function: Any, count: int) -> bool:
 
 def misnamed_hooks(plugin: object, parts: Mapping[str, Any]) -> list[Suspect]:
     """A module's names that are nearly a hook that it lacks, and that nothing else uses."""
-    if not inspect.ismodule(plugin) or (path := file_of(plugin)) is None:
+    if not inspect.ismodule(plugin) or plugin.__name__.startswith("plugcoref."):
         return []
-    defined, suspects = vars(plugin), []
+    defined, path, suspects = vars(plugin), file_of(plugin), []
     for name, value in defined.items():
         hook = None if name[0] == "_" or name in _HOOKS else _nearest_hook(name)
         if hook is None or hook in defined or not _could_be(hook, value):
@@ -98,7 +98,7 @@ def misnamed_hooks(plugin: object, parts: Mapping[str, Any]) -> list[Suspect]:
     return [
         Suspect(hook, PlugcorefError(cause.format(name, hook), *line_with(name, [path])))
         for name, hook in suspects
-        if name not in helpers
+        if name not in helpers and (path is None or line_with(name, [path])[1])  # not by import *
     ]
 
 

@@ -36,7 +36,7 @@ class Conventions:
 
     def narrowed(self, codes: Collection[str]) -> Conventions:
         """Knowing English and these alone, so that a model needs no plugin that it never used."""
-        known = (own for own in self.known if own.code in codes or own is ENGLISH)
+        known = (own for own in self.known if own.code in codes or own.code == ENGLISH.code)
         return replace(self, known=tuple(known))
 
     def language_of(self, words: Sequence[str], *, has_phrases: bool) -> Language:

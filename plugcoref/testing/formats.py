@@ -7,12 +7,14 @@ from collections.abc import Sequence
 
 from ..blame import blame, mistake
 from ..corpus import Annotated
-from ..errors import counted
+from ..errors import PlugcorefError, counted
 from ..formats.built_in import CONLL, CONLLU, JSONL
 from ..formats.format import Format, as_format, reads, writes
 from ..formats.reading import read_as
 from ..formats.writing import pieces_of
 from ..plugins.assembly import find_plugin
+
+_WRITTEN = "what write gives"
 
 
 def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
@@ -31,7 +33,12 @@ def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
         return [*checked, "it writes text"]
     if not _is_claimed(format, lines):
         raise mistake(format.sniff, "does not recognise what write gives")
-    back = list(read_as(format, iter(lines), "what write gives"))
+    try:
+        back = list(read_as(format, iter(lines), _WRITTEN))
+    except PlugcorefError as error:
+        raise (
+            mistake(format.read, f"refuses {error}") if error.path == _WRITTEN else error
+        ) from None
     if [own.document.words for own in back] != [own.document.words for own in corpus]:
         raise mistake(
             format.read, "does not give back the words of the documents that were written"

@@ -42,6 +42,8 @@ def kinds_of(spec: object, asked: str | None) -> list[str]:
             if kind == "approach" or kind not in ROLES
             if _is_whole(plugin, kind)
         ]
+    if not isinstance(getattr(plugin, "code", ""), str):
+        kinds = [kind for kind in kinds if kind != "language"]
     return kinds or ["approach"]
 
 
