@@ -50,11 +50,11 @@ def run(args: Namespace) -> None:
         key = list(plugcoref.read(args.dev))
         runs = _runs(args, key)
         medians = {
-            name: sorted(own, key=lambda run: run.scores.conll)[(len(own) - 1) // 2]
-            for name, own in runs.items()
+            name: sorted(seeds, key=lambda run: run.scores.conll)[(len(seeds) - 1) // 2]
+            for name, seeds in runs.items()
         }
         baseline = next(iter(medians.values())).scores
-        rows = [_row(name, own, medians[name].scores, baseline) for name, own in runs.items()]
+        rows = [_row(name, seeds, medians[name].scores, baseline) for name, seeds in runs.items()]
         protocol = str(baseline.protocol)
         if args.json:
             print(json.dumps({"protocol": protocol, "seeds": args.seeds, "approaches": rows}))

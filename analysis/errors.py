@@ -120,7 +120,9 @@ class Errors(Sequence[Error]):
         for error in self:
             key = tuple(read(error) for read in readers)
             groups.setdefault(key[0] if len(key) == 1 else key, []).append(error)
-        return {k: Errors(own) for k, own in sorted(groups.items(), key=lambda g: -len(g[1]))}
+        return {
+            k: Errors(members) for k, members in sorted(groups.items(), key=lambda g: -len(g[1]))
+        }
 
     def to_json(self, path: str | os.PathLike[str]) -> None:
         with open_output(path) as stream:
@@ -144,7 +146,7 @@ class Errors(Sequence[Error]):
         ax = ax or pyplot.subplots(layout="constrained")[1]
         groups = self.categorize(category)
         for kind, shift in (("recall", -0.2), ("precision", 0.2)):
-            counts = [len(own.filter(kind=kind)) for own in groups.values()]
+            counts = [len(group.filter(kind=kind)) for group in groups.values()]
             ax.barh([at + shift for at in range(len(groups))], counts, 0.4, label=kind)
         ax.set_yticks(range(len(groups)), [str(key) for key in groups], parse_math=False)
         ax.set(xlabel="errors", ylim=(max(len(groups), 1) - 0.5, -0.5))

@@ -48,12 +48,12 @@ class Analysis:
         self.scores = scores
         self._documents = [
             Sides(
-                own,
-                nodes_of(own.key.document, own.key_mentions),
+                matched,
+                nodes_of(matched.key.document, matched.key_mentions),
                 # A response that is a bare copy of the words takes its syntax from the key.
-                nodes_of(_richer(own), own.response_mentions),
+                nodes_of(_richer(matched), matched.response_mentions),
             )
-            for own in documents
+            for matched in documents
         ]
         self._partner: dict[Node, Node] = {}
         self._detected: set[Node] = set()
@@ -136,14 +136,16 @@ class Analysis:
         wrong = {e.anaphor: e.antecedent for e in self.errors if e.kind == "precision"}
         split = {self._entity[node] for node in cut}
         # A response mention goes by its match, so that both sides speak of the same mentions.
-        own = self._partner.get
-        entity: dict[Hashable, Hashable] = {own(n, n): self._entity[n] for n in self._response}
+        partner_of = self._partner.get
+        entity: dict[Hashable, Hashable] = {
+            partner_of(n, n): self._entity[n] for n in self._response
+        }
         sets = _Sets()
         still_wrong = {(self._entity[n], self._part(n)) for n in wrong.keys() - cut}
         for members in self._entities(n for n in self._response if self._entity[n] in split):
             firsts: dict[Hashable, Node] = {}
             for node in members:
-                entity[own(node, node)] = node
+                entity[partner_of(node, node)] = node
                 first = firsts.setdefault(self._part(node), node)
                 if node not in cut:
                     sets.join(node, wrong.get(node) or self._decisions.get(node) or first)
@@ -156,7 +158,7 @@ class Analysis:
         key: dict[Hashable, Hashable] = {node: self._entity[node] for node in self._key}
         if self.scores.protocol.singletons == "drop" or self._lacks_singletons():
             sizes = Counter(response.values())
-            mended = {own(n, n) for n in self._response if self._entity[n] in split}
+            mended = {partner_of(n, n) for n in self._response if self._entity[n] in split}
             response = {m: e for m, e in response.items() if sizes[e] > 1 or m not in mended}
         return conll_f1(key, response) - self.scores.conll
 

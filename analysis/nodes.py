@@ -29,7 +29,7 @@ class Node:
 def nodes_of(document: Document, mentions: Sequence[tuple[Mention, str]]) -> list[Node]:
     graph = MentionGraph.of(document, (mention for mention, _ in mentions))
     rows = zip(mentions, graph.column("type"), graph.column("sentence"), strict=True)
-    return [Node(document, *own, kind, sentence) for own, kind, sentence in rows]
+    return [Node(document, *placed, kind, sentence) for placed, kind, sentence in rows]
 
 
 def genre_of(document: Document) -> str:

@@ -97,7 +97,11 @@ class _Numbers:
         return number
 
     def spanning(self) -> dict[str, list[int]]:
-        return {f"{g}:{n}": list(own) for (g, n), own in self._documents.items() if len(own) > 1}
+        return {
+            f"{g}:{n}": list(holders)
+            for (g, n), holders in self._documents.items()
+            if len(holders) > 1
+        }
 
 
 def _system(name: str, analysis: Analysis, others: Sequence[Analysis]) -> dict[str, Any]:
@@ -115,7 +119,9 @@ def _system(name: str, analysis: Analysis, others: Sequence[Analysis]) -> dict[s
         "scores": analysis.scores.to_dict(),
         "protocol": str(analysis.scores.protocol),
         "documentScores": [
-            round(own.conll, 2) if (own := by_name.get(sides.matched.key.document.id)) else None
+            round(scores.conll, 2)
+            if (scores := by_name.get(sides.matched.key.document.id))
+            else None
             for sides in analysis._documents
         ],
         "errors": [
@@ -136,12 +142,12 @@ def gains(analysis: Analysis) -> list[dict[str, Any]]:
     """For each kind of error, and its causes and anaphor types, what mending those would gain."""
     errors = analysis.errors
     groups: list[tuple[dict[str, str], Errors]] = [
-        (dict(zip(names, key, strict=True)), own)
+        (dict(zip(names, key, strict=True)), group)
         for names in (("kind", "cause"), ("kind", "anaphor_type"))
-        for key, own in errors.categorize(*names).items()
-        if len(own) >= _FEWEST_FOR_A_GAIN * len(errors)
+        for key, group in errors.categorize(*names).items()
+        if len(group) >= _FEWEST_FOR_A_GAIN * len(errors)
     ]
-    return [{"of": of, "errors": len(own), "gain": analysis.gain(own)} for of, own in groups]
+    return [{"of": of, "errors": len(group), "gain": analysis.gain(group)} for of, group in groups]
 
 
 def compared(
@@ -202,8 +208,10 @@ def alone(
         if model:
             documents[-1]["why"] = reasons(model, None, annotated, nodes, place)
         listing.append(_listed(document, group) | {"entities": len(annotation.entities)})
-    given = {f"gold {name}" for _, own in response for name in own.gold_inputs}
-    given |= {f"supplied {name}" for _, own in response for name in own.supplied_inputs}
+    given = {f"gold {name}" for _, annotation in response for name in annotation.gold_inputs}
+    given |= {
+        f"supplied {name}" for _, annotation in response for name in annotation.supplied_inputs
+    }
     system = {"name": name, "errors": [], "given": sorted(given)}
     index = {"hasKey": False, "documents": listing, "systems": [system]}
     return index | {"spanning": numbers.spanning()}, documents

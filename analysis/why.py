@@ -54,11 +54,11 @@ def reasons(
         return gold.get(mention.nodes) or gold.get(mention.head)
 
     def is_correct(link: Link) -> bool:
-        own = entity_of(link.anaphor)
+        gold_entity = entity_of(link.anaphor)
         if link.antecedent is None:
-            return own is None or own[1] == 0
+            return gold_entity is None or gold_entity[1] == 0
         other = entity_of(link.antecedent)
-        return own is not None and other is not None and own[0] == other[0]
+        return gold_entity is not None and other is not None and gold_entity[0] == other[0]
 
     links = explanation.prediction.annotation.links
     taken = {link.anaphor.nodes: link.antecedent and link.antecedent.nodes for link in links}

@@ -49,8 +49,8 @@ class _Pairs:
         column = [frozenset(), *map(frozenset, self._arcs.graph.column(name))]
         shared, added = np.zeros_like(where), np.zeros_like(where)
         for at in np.flatnonzero(where):
-            own, other = column[self._arcs.anaphors[at]], column[self._arcs.antecedents[at]]
-            shared[at], added[at] = not own.isdisjoint(other), not own <= other
+            members, other = column[self._arcs.anaphors[at]], column[self._arcs.antecedents[at]]
+            shared[at], added[at] = not members.isdisjoint(other), not members <= other
         return shared, added
 
 

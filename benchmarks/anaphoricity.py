@@ -62,7 +62,11 @@ def effect(args: Namespace) -> Iterator[tuple[object, ...]]:
         models = plugcoref.train_many(["ranking"], [1, 2, 3], train, **options)
         responses = [list(model.predict_all(gold.document for gold in key)) for *_, model in models]
         f1 = fmean(plugcoref.score(key, response).conll for response in responses)
-        yield title, f"{f1:.2f}", round(fmean(false_anaphors(key, own) for own in responses))
+        yield (
+            title,
+            f"{f1:.2f}",
+            round(fmean(false_anaphors(key, response) for response in responses)),
+        )
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ def loss(scores: Tensor, arcs: Arcs, consistent: Tensor) -> Tensor:
     """Each anaphor's negative log-probability of its correct antecedents."""
     sizes = (arcs.offsets[1:] - arcs.offsets[:-1]).tolist()
     every, correct = (
-        nn.utils.rnn.pad_sequence(list(own.split(sizes)), padding_value=-1e4).logsumexp(dim=0)
-        for own in (scores, scores.masked_fill(~consistent, -1e4))
+        nn.utils.rnn.pad_sequence(list(side.split(sizes)), padding_value=-1e4).logsumexp(dim=0)
+        for side in (scores, scores.masked_fill(~consistent, -1e4))
     )
     return (every - correct).sum()

@@ -14,8 +14,8 @@ def same_ending(anaphor: GraphMention, antecedent: GraphMention) -> bool:
 
 def spelling(anaphor: GraphMention, antecedent: GraphMention) -> float:
     """The share of their letter trigrams that both have."""
-    own, other = anaphor.trigrams, antecedent.trigrams
-    return len(own & other) / (len(own | other) or 1)
+    trigrams, other = anaphor.trigrams, antecedent.trigrams
+    return len(trigrams & other) / (len(trigrams | other) or 1)
 
 
 pair_features = {"same_ending": same_ending, "spelling": spelling}

@@ -80,18 +80,18 @@ class Setting:
 def settings_in(cls: Any) -> dict[str, Setting]:
     """By name. A field's `metadata` may hold any of `Setting`'s fields from `help` on."""
     hints, found = get_type_hints(cls), {}
-    for own in fields(cls):
-        hint = hints[own.name]
+    for entry in fields(cls):
+        hint = hints[entry.name]
         if type(None) in get_args(hint) and len(get_args(hint)) == 2:
             hint = next(kind for kind in get_args(hint) if kind is not type(None))
         choices = get_args(hint) if get_origin(hint) is Literal else ()
         kind = type(choices[0]) if choices else hint
-        if kind not in (int, float, str, bool) or own.default is MISSING:
+        if kind not in (int, float, str, bool) or entry.default is MISSING:
             cause = "needs a default, and the type int, float, str, bool or a Literal"
-            raise PlugcorefError(f"the setting {own.name} {cause}")
-        known = own.metadata.keys() & {part.name for part in fields(Setting)[4:]}
-        described = {key: own.metadata[key] for key in known}
-        found[own.name] = Setting(own.name, kind, own.default, choices, **described)
+            raise PlugcorefError(f"the setting {entry.name} {cause}")
+        known = entry.metadata.keys() & {part.name for part in fields(Setting)[4:]}
+        described = {key: entry.metadata[key] for key in known}
+        found[entry.name] = Setting(entry.name, kind, entry.default, choices, **described)
     return found
 
 
@@ -104,5 +104,5 @@ def make_settings(cls: type[_Settings], options: Mapping[str, Any]) -> _Settings
 
 def recorded_settings(settings: Any) -> dict[str, Any]:
     """What a model file keeps of them."""
-    names = [name for name, own in settings_in(type(settings)).items() if own.recorded]
+    names = [name for name, setting in settings_in(type(settings)).items() if setting.recorded]
     return {name: value for name in names if (value := getattr(settings, name)) is not None}

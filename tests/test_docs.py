@@ -18,7 +18,7 @@ from plugcoref.cli.parser import Parser
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(.*?)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NEEDS = {"neural": "torch", "cross-document": "torch", "llm": "peft", "anaphoricity": "sklearn"}
-NEEDS |= {"analysis": "matplotlib"}
+NEEDS |= {"analysis": "matplotlib", "backends": "sklearn"}
 
 
 def command_of(line):

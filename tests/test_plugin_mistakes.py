@@ -84,7 +84,7 @@ HARMLESS = {
         def decode(arcs, scores):
             return [scores.argmax() + arcs.graph.notes[arcs[0][0]]]
         """,
-    "imports everything": "from math import *  # with cos, which is nearly cost",
+    "imports everything": "from math import *",  # with cos, which is nearly cost
     "has helpers named as hooks": """
         def loss(score):
             return -score

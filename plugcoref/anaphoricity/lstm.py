@@ -53,9 +53,9 @@ class Lstm(Learner):
         text, rows = [*margin, *numbers, *margin], []
         for mention, head in zip(table_of(graph).mentions, graph.column("node"), strict=True):
             before, after = mention.first, mention.last + 1 + _CONTEXT
-            own = [text[node + _CONTEXT] for node in mention.nodes[:_WORDS]]
+            inside = [text[node + _CONTEXT] for node in mention.nodes[:_WORDS]]
             row = [*text[before : before + _CONTEXT], _PLACEHOLDER, *text[after : after + _CONTEXT]]
-            row += [_SEPARATOR, *own, *margin[: _WORDS - len(own)], _SEPARATOR]
+            row += [_SEPARATOR, *inside, *margin[: _WORDS - len(inside)], _SEPARATOR]
             rows.append([*row, text[head + _CONTEXT]])
         return torch.tensor(rows), torch.tensor(surface_features(graph)).float()
 
@@ -80,8 +80,10 @@ class Lstm(Learner):
     def evaluate(self) -> tuple[float, str] | None:
         if not self.dev:
             return None
-        decisions = np.concatenate([self.probabilities(own.graph) > 0.5 for own in self.dev])
-        f1 = f1_of(np.concatenate([own.labels for own in self.dev]), decisions)["f1"]
+        decisions = np.concatenate(
+            [self.probabilities(example.graph) > 0.5 for example in self.dev]
+        )
+        f1 = f1_of(np.concatenate([example.labels for example in self.dev]), decisions)["f1"]
         return f1, f"dev F1 {f1:.2f}"
 
     @torch.no_grad()
@@ -100,7 +102,9 @@ def fit(
 ) -> Lstm:
     documents = [example.gold.document for example in train]
     documents += [annotated.document for annotated in read(config["vocabulary"])]
-    wanted = dict.fromkeys(sorted({word for own in documents for word in Syntax(own).lower}))
+    wanted = dict.fromkeys(
+        sorted({word for document in documents for word in Syntax(document).lower})
+    )
     if config["vectors"]:
         vectors = pretrained.from_file(config["vectors"], wanted)
     else:

@@ -55,8 +55,8 @@ class DetectorMarker:
                 f"Cross-validating the anaphoricity detector: fold {fold + 1}/{FOLDS}"
             )
             others = [gold for at, gold in enumerate(documents) if at % FOLDS != fold]
-            own = cls(_retrained(marker._detector, others), marker._prune)
-            marker._folds |= {id(gold.document): own for gold in documents[fold::FOLDS]}
+            fold_marker = cls(_retrained(marker._detector, others), marker._prune)
+            marker._folds |= {id(gold.document): fold_marker for gold in documents[fold::FOLDS]}
         return marker
 
     @property

@@ -52,18 +52,18 @@ def _containment(graph: MentionGraph) -> npt.NDArray[np.bool_]:
     starts, ends = graph.column("start"), graph.column("end")
     flags = np.zeros((4, len(graph) - 1), dtype=bool)
 
-    def mark(row: int, own: list[int], others: list[int]) -> None:
-        for at in own:
+    def mark(row: int, holders: list[int], others: list[int]) -> None:
+        for at in holders:
             for other in others[:2]:  # the earliest, and one more in case that one overlaps
                 if ends[other] < starts[at] or ends[at] < starts[other]:
                     flags[row, at] = True
                     flags[row + 1, at] |= other < at
 
-    for words, own in users.items():
+    for words, holders in users.items():
         for larger in min((with_word[word] for word in words), key=len, default=()):
             if words < larger:
-                mark(0, own, users[larger])
-                mark(2, users[larger], own)
+                mark(0, holders, users[larger])
+                mark(2, users[larger], holders)
     return flags
 
 

@@ -68,7 +68,9 @@ class Svm:
 
     def probabilities(self, graph: MentionGraph) -> npt.NDArray[np.float64]:
         """With anchors the hinge is squared, and then a margin of ±1 estimates certainty."""
-        margins = [self.weights[self.expansion(own)].sum(dtype=float) for own in _features(graph)]
+        margins = [
+            self.weights[self.expansion(features)].sum(dtype=float) for features in _features(graph)
+        ]
         return np.asarray((1 + np.clip(margins, -1, 1)) / 2, dtype=np.float64)
 
     def arrays(self) -> Arrays:
@@ -86,7 +88,10 @@ def fit(
     counts = Counter(feature for features in examples for feature in set(features))
     config["features"] = sorted(name for name, count in counts.items() if count >= MIN_COUNT)
     svm = Svm(config["features"], np.zeros(0, np.float32))
-    rows = [np.append(svm.expansion(own), (1 << _BITS) + at) for at, own in enumerate(examples)]
+    rows = [
+        np.append(svm.expansion(features), (1 << _BITS) + at)
+        for at, features in enumerate(examples)
+    ]
     offsets = np.cumsum([0, *map(len, rows)]).astype(np.int32)
     values = np.full(offsets[-1], _SCALE)
     values[offsets[1:] - 1] = 1  # each example's anchor, which lets it be fitted at a price

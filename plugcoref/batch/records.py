@@ -57,7 +57,8 @@ def from_record(given: Document, record: Record) -> Annotated:
         document,
         Annotation(
             tuple(
-                Entity(id, tuple(map(_mention, own)), kind) for id, own, kind in record["entities"]
+                Entity(id, tuple(map(_mention, mentions)), kind)
+                for id, mentions, kind in record["entities"]
             ),
             links=_links(record["links"]),
             candidates=_links(record["candidates"]),

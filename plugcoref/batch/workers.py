@@ -85,7 +85,9 @@ def _work(recipe: Recipe, task: Task) -> Outcome:
                 _loaded[recipe.name] = load(path, **recipe.options)
             caught.clear()  # the process that started the run has said the same
         result, _ = _attempt(_loaded[recipe.name], recipe.keywords, task)
-    return result, [str(own.message) for own in caught if own.category is PlugcorefWarning]
+    return result, [
+        str(warning.message) for warning in caught if warning.category is PlugcorefWarning
+    ]
 
 
 _recipes: list[Recipe] = []

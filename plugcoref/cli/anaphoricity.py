@@ -86,7 +86,9 @@ def _evaluate(args: Namespace) -> None:
         print(json.dumps(result))
         return
     rows = {"anaphoric": result["anaphoric"], "non-anaphoric": result["non_anaphoric"]}
-    rows |= {f"anaphoric: {kind}": own["anaphoric"] for kind, own in result["by_type"].items()}
+    rows |= {
+        f"anaphoric: {kind}": scores["anaphoric"] for kind, scores in result["by_type"].items()
+    }
     rows["head match or pronoun"] = result["rule"]["anaphoric"]
     if "non_referential_it" in result:
         rows["non-referential it"] = result["non_referential_it"]

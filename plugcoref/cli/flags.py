@@ -30,9 +30,9 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
         owners = {f"-backend {chosen}": settings_in(find_backend(chosen).Settings)} | owners
     described: dict[str, dict[str, Setting]] = {}
     for owner, settings in owners.items():
-        for name, own in settings.items():
-            if own.at_load or not at_load:
-                described.setdefault(name, {})[owner] = own
+        for name, setting in settings.items():
+            if setting.at_load or not at_load:
+                described.setdefault(name, {})[owner] = setting
     groups: dict[str, Any] = {}
     for by_owner in sorted(described.values(), key=len, reverse=True):
         title = f"with {either(sorted(by_owner))}".replace(", -backend", ",").replace(
@@ -49,8 +49,8 @@ def add_flags(parser: ArgumentParser, cls: type, names: Iterable[str]) -> None:
     from ..settings import settings_in
 
     for name in names:
-        own = settings_in(cls)[name]
-        _add_flag(parser, own, _with_default(own))
+        setting = settings_in(cls)[name]
+        _add_flag(parser, setting, _with_default(setting))
 
 
 def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
@@ -60,8 +60,8 @@ def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
 def _help(by_owner: Mapping[str, Setting], at_load: bool) -> str:
     """In loading, the default of a recorded setting is the model's."""
     owners: dict[str, list[str]] = {}
-    for owner, own in by_owner.items():
-        text = own.help if at_load and own.recorded else _with_default(own)
+    for owner, setting in by_owner.items():
+        text = setting.help if at_load and setting.recorded else _with_default(setting)
         owners.setdefault(text, []).append(owner.partition(" ")[2])
     if len(owners) == 1:
         return next(iter(owners))

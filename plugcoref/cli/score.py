@@ -68,7 +68,7 @@ def _report(scores: Scores, other: Scores | None, args: Namespace) -> dict[str, 
     metrics = ["conll", *(name for name in scores if name != "zero" or any(scores.counts(name)))]
     sampling = {"samples": args.samples, "seed": args.random_seed}
     if args.documents:
-        report["documents"] = [{"id": name, **own.to_dict()} for name, own in scores.documents]
+        report["documents"] = [{"id": name, **part.to_dict()} for name, part in scores.documents]
     if args.interval:
         report["intervals"] = {name: scores.interval(name, **sampling) for name in metrics}
     if other is not None:
@@ -90,12 +90,14 @@ def _text(scores: Scores, report: dict[str, Any]) -> str:
         lines += ["", f"Against {against['response']} (paired approximate randomisation)"]
         lines.append(f"{'':<10}{'its F1':>10}{'gain':>10}{'p':>10}")
         for name, p in against["p_values"].items():
-            own, theirs = (r[name] if name == "conll" else r[name]["f1"] for r in (report, against))
-            lines.append(f"{titles[name]:<10}{theirs:10.2f}{own - theirs:+10.2f}{p:10.4f}")
+            ours, theirs = (
+                r[name] if name == "conll" else r[name]["f1"] for r in (report, against)
+            )
+            lines.append(f"{titles[name]:<10}{theirs:10.2f}{ours - theirs:+10.2f}{p:10.4f}")
     if "documents" in report:
         shown = ("muc", "bcub", "ceafe", "lea")
         lines += ["", "".join(f"{titles[name]:>9}" for name in ("conll", *shown)) + "  document"]
-        for own in report["documents"]:
-            figures = [own["conll"], *(own[name]["f1"] for name in shown)]
-            lines.append("".join(f"{value:9.2f}" for value in figures) + f"  {own['id']}")
+        for document in report["documents"]:
+            figures = [document["conll"], *(document[name]["f1"] for name in shown)]
+            lines.append("".join(f"{value:9.2f}" for value in figures) + f"  {document['id']}")
     return "\n".join(lines)

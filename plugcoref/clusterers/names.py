@@ -24,10 +24,12 @@ def _names(graph: MentionGraph) -> dict[int, Name]:
     counts = Counter(words)
     found = {}
     for node, mention in enumerate(table_of(graph).mentions, 1):
-        own = [words[at] for at in mention.nodes[:6] if words[at] not in ("'s", "’s", "_")]
-        capitalised = 0 < len(own) < 5 and all(word.istitle() and len(word) > 1 for word in own)
-        if capitalised and counts[own[-1]] > 3 * counts[own[-1].lower()]:
-            found[node] = frozenset(word.lower().rstrip(".") for word in own)
+        name_words = [words[at] for at in mention.nodes[:6] if words[at] not in ("'s", "’s", "_")]
+        capitalised = 0 < len(name_words) < 5 and all(
+            word.istitle() and len(word) > 1 for word in name_words
+        )
+        if capitalised and counts[name_words[-1]] > 3 * counts[name_words[-1].lower()]:
+            found[node] = frozenset(word.lower().rstrip(".") for word in name_words)
     frequency = Counter(found.values())
     return {node: name for node, name in found.items() if frequency[name] >= _RECURRING}
 

@@ -83,7 +83,9 @@ class Document:
     ) -> Document:
         """A document from tokenised sentences. Layers are flat, with one value per word."""
         kept = [sentence for sentence in sentences if sentence]
-        layers |= {name: tuple(own) for name, own in layers.items() if isinstance(own, list)}
+        layers |= {
+            name: tuple(values) for name, values in layers.items() if isinstance(values, list)
+        }
         return cls(
             id=id,
             words=tuple(word for sentence in kept for word in sentence),

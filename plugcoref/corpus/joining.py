@@ -64,7 +64,7 @@ def split_annotation(
     def owner(mention: Mention) -> int:
         return bisect_right(starts, mention.first) - 1
 
-    def own_links(links: Sequence[Link]) -> list[list[Link]]:
+    def by_document(links: Sequence[Link]) -> list[list[Link]]:
         found: list[list[Link]] = [[] for _ in documents]
         for anaphor, antecedent, score in links:
             if (at := owner(anaphor)) == owner(antecedent or anaphor):
@@ -82,17 +82,17 @@ def split_annotation(
         Annotated(
             document,
             Annotation(
-                tuple(Entity(id, tuple(mentions)) for id, mentions in own.items()),
+                tuple(Entity(id, tuple(mentions)) for id, mentions in members.items()),
                 links=tuple(links),
                 candidates=tuple(candidates),
                 cross_document=True,
             ),
         )
-        for document, own, links, candidates in zip(
+        for document, members, links, candidates in zip(
             documents,
             entities,
-            own_links(annotation.links),
-            own_links(annotation.candidates),
+            by_document(annotation.links),
+            by_document(annotation.candidates),
             strict=True,
         )
     ]

@@ -81,18 +81,18 @@ def _shared_positions(key: Document, response: Document) -> list[list[int]] | li
         return [None, None]
     places = []
     for document in (key, response):
-        words, own = 0, []
+        words, side_places = 0, []
         starts = set(document.sentence_starts)
         for node in range(len(document)):
             id = document.empty_nodes.get(node)
             words += id is None
             opens = id is not None and (node in starts or id.startswith("0."))
-            own.append((words, opens, int(id.partition(".")[2]) if id else 0))
-        places.append(own)
+            side_places.append((words, opens, int(id.partition(".")[2]) if id else 0))
+        places.append(side_places)
     numbers = {place: at for at, place in enumerate(sorted({*places[0], *places[1]}))}
     if any(source and source.format != "conllu" for source in map(source_of, (key, response))):
         numbers = {place: -1 - at if place[2] else at for place, at in numbers.items()}
-    return [[numbers[place] for place in own] for own in places]
+    return [[numbers[place] for place in group] for group in places]
 
 
 def align(key: list[Item], response: list[Item], protocol: Protocol) -> Aligned:
@@ -143,11 +143,13 @@ def _zero_similarities(
             by_sentence[item.zero[0]].append((at, item.zero[1]))
     similarities = {}
     for at, item in enumerate(key) if by_sentence else ():
-        sentence, own = item.zero or (-1, frozenset())
+        sentence, ours = item.zero or (-1, frozenset())
         for other, theirs in by_sentence.get(sentence, ()):
-            governors = _f1((governor for governor, _ in own), (governor for governor, _ in theirs))
+            governors = _f1(
+                (governor for governor, _ in ours), (governor for governor, _ in theirs)
+            )
             if governors:
-                similarities[at, other] = 10 * _f1(own, theirs) + governors
+                similarities[at, other] = 10 * _f1(ours, theirs) + governors
     return similarities
 
 

@@ -53,11 +53,14 @@ def _solve(weights: Mapping[Pair, float]) -> list[Pair]:
     rows, row_at = np.unique(pairs[:, 0], return_inverse=True)
     columns, column_at = np.unique(pairs[:, 1], return_inverse=True)
     # Each row has a column of its own that stands for staying unmatched, so a full matching exists.
-    own = np.arange(len(rows))
+    unmatched = np.arange(len(rows))
     values = np.concatenate([np.fromiter(weights.values(), float), np.zeros(len(rows))])
     # Whole numbers: the solver can loop forever on ties between rounded fractions.
     costs = np.rint((values.max() - values) * 2.0**30) + 1
-    where = np.concatenate([row_at, own]), np.concatenate([column_at, own + len(columns)])
+    where = (
+        np.concatenate([row_at, unmatched]),
+        np.concatenate([column_at, unmatched + len(columns)]),
+    )
     matrix = csr_array((costs, (where[0].astype(np.int32), where[1].astype(np.int32))))
     return [
         (int(rows[row]), int(columns[column]))

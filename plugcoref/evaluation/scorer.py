@@ -59,8 +59,12 @@ def choose_protocol(pairs: Pairs, **chosen: Any) -> Protocol:
     responses = [response.annotation for _, response in pairs]
     return replace(
         protocol,
-        gold_inputs=tuple(sorted({name for own in responses for name in own.gold_inputs})),
-        supplied_inputs=tuple(sorted({name for own in responses for name in own.supplied_inputs})),
+        gold_inputs=tuple(
+            sorted({name for response in responses for name in response.gold_inputs})
+        ),
+        supplied_inputs=tuple(
+            sorted({name for response in responses for name in response.supplied_inputs})
+        ),
         **{name: value for name, value in chosen.items() if value is not None},
     )
 

@@ -135,14 +135,14 @@ class Scores(Mapping[str, Score]):
         if self._names != other._names:
             raise PlugcorefError("a paired test needs two responses to the same key")
         size, random = self._resampling_size(), np.random.default_rng(seed)
-        own, theirs = self._counts.sum(axis=0), other._counts.sum(axis=0)
-        observed = abs(self._f1(own, metric) - self._f1(theirs, metric))
+        ours, theirs = self._counts.sum(axis=0), other._counts.sum(axis=0)
+        observed = abs(self._f1(ours, metric) - self._f1(theirs, metric))
         as_large = 0
         for rows in _blocks(samples, size):
             moved = np.tensordot(
                 random.integers(0, 2, (rows, size)), other._counts - self._counts, 1
             )
-            differences = self._f1(own + moved, metric) - self._f1(theirs - moved, metric)
+            differences = self._f1(ours + moved, metric) - self._f1(theirs - moved, metric)
             as_large += int((abs(differences) >= observed - 1e-9).sum())
         return (as_large + 1) / (samples + 1)
 

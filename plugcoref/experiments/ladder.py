@@ -15,7 +15,10 @@ PREDICTED = "predicted mentions"
 
 def climb(model: Model, key: Sequence[Annotated]) -> dict[str, Scores]:
     """By the title of each step. The last is left out if the model cannot find mentions here."""
-    documents, gold = [own.document for own in key], [own.annotation.mentions for own in key]
+    documents, gold = (
+        [annotated.document for annotated in key],
+        [annotated.annotation.mentions for annotated in key],
+    )
 
     def response(subtopics: str, mentions: list[list[Mention]] | None) -> list[Annotated]:
         variant = variant_of(model, scope="topic", subtopics=subtopics)

@@ -40,29 +40,33 @@ class ArcMemory:
         distinct, firsts, positions = np.unique(keys, return_index=True, return_inverse=True)
         shards, starts = np.unique(distinct >> _SHARD_BITS, return_index=True)
         parts = list(zip(shards.tolist(), np.split(distinct, starts[1:]), strict=False))
-        is_new = [~np.isin(own, self._shard(shard)[0], assume_unique=True) for shard, own in parts]
+        is_new = [
+            ~np.isin(wanted, self._shard(shard)[0], assume_unique=True) for shard, wanted in parts
+        ]
         if len(new := np.sort(firsts[np.concatenate([np.zeros(0, bool), *is_new])])):
             self._add(keys[new], compute(new))
         found = [
-            {name: values.at(np.searchsorted(known, own)) for name, values in table.items()}
-            for shard, own in parts
+            {name: values.at(np.searchsorted(known, wanted)) for name, values in table.items()}
+            for shard, wanted in parts
             for known, table in [self._shard(shard)]
         ]
         names = found[0] if found else ()
-        return {name: joined([own[name] for own in found]).at(positions) for name in names}
+        return {name: joined([part[name] for part in found]).at(positions) for name in names}
 
     def _shard(self, shard: int) -> tuple[Keys, dict[str, Values]]:
         return self._shards.get(shard) or (np.zeros(0, np.int64), {})
 
     def _add(self, keys: Keys, table: Mapping[str, Values]) -> None:
         for shard in np.unique(keys >> _SHARD_BITS).tolist():
-            own, (known, earlier) = keys >> _SHARD_BITS == shard, self._shard(shard)
-            merged = np.concatenate([known, keys[own]])
+            inside, (known, earlier) = keys >> _SHARD_BITS == shard, self._shard(shard)
+            merged = np.concatenate([known, keys[inside]])
             order = np.argsort(merged)
             self._shards[shard] = (
                 merged[order],
                 {
-                    name: joined([earlier.get(name, missing(len(known))), values.at(own)]).at(order)
+                    name: joined([earlier.get(name, missing(len(known))), values.at(inside)]).at(
+                        order
+                    )
                     for name, values in table.items()
                 },
             )

@@ -60,18 +60,22 @@ class FeatureSet:
         """The template without what the kernel cannot read."""
         return template._replace(
             atoms=tuple(atom for atom in template.atoms if not self.is_listed(atom)),
-            conditions=frozenset(own for own in template.conditions if own[0].kind != "arc"),
+            conditions=frozenset(
+                condition for condition in template.conditions if condition[0].kind != "arc"
+            ),
         )
 
     @cached_property
     def program(self) -> Program:
         """Of the templates that the kernel runs whole."""
-        return Program(own for own in self.parsed.values() if self.kernel_part(own) == own)
+        return Program(
+            template for template in self.parsed.values() if self.kernel_part(template) == template
+        )
 
     @cached_property
     def listed_program(self) -> Program:
         """Of the kernel's part of each other template."""
-        parts = ((self.kernel_part(own), own) for own in self.parsed.values())
+        parts = ((self.kernel_part(template), template) for template in self.parsed.values())
         return Program(part for part, whole in parts if part != whole)
 
 
@@ -95,7 +99,7 @@ class GraphFeatures:
         if knots is None:
             return column
         nearest = knot_positions(to_values(column).numbers, knots).round().tolist()
-        return [own if math.isnan(at) else at for own, at in zip(column, nearest, strict=True)]
+        return [value if math.isnan(at) else at for value, at in zip(column, nearest, strict=True)]
 
     def encoded(self, program: Program) -> Encoded:
         if program not in self._encoded:
@@ -111,7 +115,10 @@ class GraphFeatures:
         program, listed = self.set.program, None
         if self.set.listed_program.templates:
             features, templates = self.listed(arcs)
-            listed = *features, np.array([hash_value(own.text) for own in templates], np.uint32)
+            listed = (
+                *features,
+                np.array([hash_value(template.text) for template in templates], np.uint32),
+            )
         return Kernel(program, self.encoded(program), weights, scored_labels, listed)
 
     def values_of(self, atoms: Iterable[Atom], arcs: Arcs) -> dict[Atom, Values]:
@@ -140,7 +147,9 @@ class GraphFeatures:
         program = self.set.listed_program
         templates = [self.set.parsed[part.text] for part in program.templates]
         values = self.values_of(listed_atoms(self.set, templates), arcs)
-        factors = {a: weighted(own, self.set.knots.get(a.quantity)) for a, own in values.items()}
+        factors = {
+            a: weighted(column, self.set.knots.get(a.quantity)) for a, column in values.items()
+        }
         bases = self.reader(program).places_of(arcs.anaphors, arcs.antecedents)
         parts, owners = [], []
         for template, base in zip(templates, bases.T, strict=True):
@@ -148,11 +157,11 @@ class GraphFeatures:
             for atom, allowed in template.conditions:
                 if atom.kind == "arc":
                     applies &= np.isin(values[atom].hashes, list(map(hash_value, allowed)))
-            own = Weighted(base.astype(np.uint32)[:, None], applies.astype(np.float32)[:, None])
+            product = Weighted(base.astype(np.uint32)[:, None], applies.astype(np.float32)[:, None])
             for atom in filter(self.set.is_listed, template.atoms):
-                own = _conjoined(own, factors[atom])
-            parts.append(own)
-            owners += [template] * own.ids.shape[1]
+                product = _conjoined(product, factors[atom])
+            parts.append(product)
+            owners += [template] * product.ids.shape[1]
         return Weighted(*map(np.hstack, zip(*parts, strict=True))), owners
 
     def places(self, arcs: Arcs) -> Iterator[tuple[Weighted, list[Template]]]:
@@ -161,13 +170,13 @@ class GraphFeatures:
         listed, owners = self.listed(arcs) if self.set.listed_program.templates else (None, [])
         reader = self.reader(program)
         for start in range(0, len(arcs) or 1, _ARCS_AT_ONCE):
-            own = slice(start, start + _ARCS_AT_ONCE)
-            places = reader.places_of(arcs.anaphors[own], arcs.antecedents[own])
+            chunk = slice(start, start + _ARCS_AT_ONCE)
+            places = reader.places_of(arcs.anaphors[chunk], arcs.antecedents[chunk])
             ids, values = places.view(np.uint32), (places >= 0).astype(np.float32)
             if listed:
                 ids, values = (
-                    np.hstack([ids, listed.ids[own]]),
-                    np.hstack([values, listed.values[own]]),
+                    np.hstack([ids, listed.ids[chunk]]),
+                    np.hstack([values, listed.values[chunk]]),
                 )
             yield Weighted(ids, values), [*program.templates, *owners]
 

@@ -83,9 +83,9 @@ class PluginValues:
                 self._vectors[name] = unit_vectors([None, *column])
         vectors, cosines = self._vectors[name], np.zeros(len(arcs))
         for start in range(0, len(arcs), _ARCS_AT_ONCE):
-            own = slice(start, start + _ARCS_AT_ONCE)
-            ends = vectors[arcs.anaphors[own]], vectors[arcs.antecedents[own]]
-            cosines[own] = np.einsum("ij,ij->i", *ends)
+            chunk = slice(start, start + _ARCS_AT_ONCE)
+            ends = vectors[arcs.anaphors[chunk]], vectors[arcs.antecedents[chunk]]
+            cosines[chunk] = np.einsum("ij,ij->i", *ends)
         return cosines
 
     def of_arcs(self, arcs: Arcs) -> dict[str, Values]:
@@ -99,7 +99,7 @@ class PluginValues:
             keys = links.anaphors.astype(np.int64) << 32 | links.antecedents
             found |= self._arc_memory.values(keys, partial(self._run_arc_features, links))
         positions = np.cumsum(is_link) * is_link
-        return {name: joined([missing(1), own]).at(positions) for name, own in found.items()}
+        return {name: joined([missing(1), values]).at(positions) for name, values in found.items()}
 
     def text_of(self, hash: int) -> str:
         """The category of a pair or arc feature that has this hash."""

@@ -27,8 +27,8 @@ class Survey:
         self.arc_features = dict.fromkeys(hooks.pair_features, False)
         """For each name, whether it is a number."""
         for values, arcs in graphs:
-            for name, own in values.of_arcs(arcs).items():
-                self.arc_features[name] = self.arc_features.get(name) or own.has_floats
+            for name, column in values.of_arcs(arcs).items():
+                self.arc_features[name] = self.arc_features.get(name) or column.has_floats
         self.types = {
             name: {type(value) for values, _ in graphs for value in values.column(name)}
             for name in hooks.mention_features
@@ -73,8 +73,8 @@ class Survey:
             return {f"{value}" for values, _ in self._graphs for value in values.column(atom.left)}
         found = set[str]()
         for values, arcs in self._graphs:
-            if own := values.of_arcs(arcs).get(atom.left):
-                found.update(map(values.text_of, np.unique(own.hashes).tolist()))
+            if column := values.of_arcs(arcs).get(atom.left):
+                found.update(map(values.text_of, np.unique(column.hashes).tolist()))
         return found
 
     def feature_set(self, templates: Sequence[str]) -> FeatureSet:
@@ -91,7 +91,7 @@ class Survey:
         of_arcs = [a for a in sorted(atoms) if self.is_number(a) and a.quantity not in knots]
         samples: dict[Atom, list[Floats]] = {atom: [] for atom in of_arcs}
         for values, arcs in self._graphs if of_arcs else ():
-            for atom, own in GraphFeatures(features, values).values_of(of_arcs, arcs).items():
-                samples[atom].append(own.numbers[:: self._step].copy())
-        knots |= {a.quantity: choose_knots(np.concatenate(own)) for a, own in samples.items()}
+            for atom, column in GraphFeatures(features, values).values_of(of_arcs, arcs).items():
+                samples[atom].append(column.numbers[:: self._step].copy())
+        knots |= {a.quantity: choose_knots(np.concatenate(parts)) for a, parts in samples.items()}
         return replace(features, knots=knots)

@@ -167,7 +167,7 @@ def _parse(sentences: list[_Sentence], layout: Layout, path: str, count: int) ->
             node_lines.append(line)
         heads += _tree(rows, starts[-1], fail)
 
-    spelt, cells, extras = _take_coreference(rows)
+    verbatim_cells, cells, extras = _take_coreference(rows)
     comments = [comment for sentence in sentences for comment in sentence.comments]
     name = next((new[1].strip() for new in map(NEWDOC.fullmatch, comments) if new and new[1]), "")
     remainder = Remainder(
@@ -208,7 +208,8 @@ def _parse(sentences: list[_Sentence], layout: Layout, path: str, count: int) ->
     entities = with_tree_heads(document, parse_entities(cells, layout, fail, extras))
     annotation = Annotation(entities, **noted_inputs(comments))
     return Annotated(
-        document, with_verbatim(annotation, Verbatim("conllu", spelt, layout.declaration, extras))
+        document,
+        with_verbatim(annotation, Verbatim("conllu", verbatim_cells, layout.declaration, extras)),
     )
 
 
@@ -241,13 +242,13 @@ def _take_coreference(
     rows: Sequence[list[str]],
 ) -> tuple[dict[int, str], dict[int, str], Counter[str]]:
     """Remove coreference from MISC. Returns the old MISC and the `Entity` value, by node."""
-    spelt, cells, extras = dict[int, str](), dict[int, str](), Counter[str]()
+    verbatim_cells, cells, extras = dict[int, str](), dict[int, str](), Counter[str]()
     for node, row in enumerate(rows):
         misc = row[9]
         if misc in ("", "-"):
             row[9] = "_"
         elif "Entity=" in misc or "Bridge=" in misc or "Split" in misc:
-            spelt[node] = misc
+            verbatim_cells[node] = misc
             others = []
             for item in misc.split("|"):
                 if item.startswith("Entity="):
@@ -257,7 +258,7 @@ def _take_coreference(
                 else:
                     others.append(item)
             row[9] = "|".join(others) or "_"
-    return spelt, cells, extras
+    return verbatim_cells, cells, extras
 
 
 def _per_node(values: list[str], starts: list[int], size: int) -> tuple[str, ...] | None:

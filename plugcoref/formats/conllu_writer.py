@@ -34,8 +34,8 @@ class ConlluWriter(Writer):
         verbatim = self._verbatim(Annotated(document, annotation))
         if verbatim:
             self._used_ids.update(entity.id for entity in annotation.entities)
-            for node, spelt in verbatim.cells.items():
-                misc[node] = spelt
+            for node, cell in verbatim.cells.items():
+                misc[node] = cell
         else:
             entities = self._with_valid_ids(with_heads(document, annotation))
             for node, brackets in render_entities(entities, self.losses).items():

@@ -45,13 +45,13 @@ def read_ecbplus(path: StrPath, *, split: str = "all", kind: str = "all") -> Ite
     seen = set()
     for name, place, data in _files(Path(path)):
         topic = int(name.partition("_")[0])
-        own = "test" if topic >= 36 else "dev" if topic in _DEV_TOPICS else "train"
+        topic_split = "test" if topic >= 36 else "dev" if topic in _DEV_TOPICS else "train"
         if name in seen:
             raise PlugcorefError(f"there are two documents called {name}", place)
         seen.add(name)
-        if split in (own, "all") and name not in validated:
+        if split in (topic_split, "all") and name not in validated:
             skipped["documents with no validated sentence"] += 1
-        elif split in (own, "all"):
+        elif split in (topic_split, "all"):
             yield _document(name, place, data, validated[name], kind, skipped)
     if not seen:
         raise PlugcorefError("there are no ECB+ documents here, such as 1_10ecb.xml", str(path))

@@ -50,7 +50,8 @@ def as_format(plugin: Any) -> Format:
     if not isinstance(getattr(plugin, "name", None), str):
         raise mistake(plugin, "needs a name", "a format")
     if not isinstance(extensions, list | tuple) or not all(
-        isinstance(own, str) and own.startswith(".") and own == own.lower() for own in extensions
+        isinstance(ending, str) and ending.startswith(".") and ending == ending.lower()
+        for ending in extensions
     ):
         raise mistake(plugin, 'needs extensions in lower case, such as [".tsv"]', "a format")
     if reads(plugin) != hasattr(plugin, "sniff") or not (reads(plugin) or writes(plugin)):
@@ -82,10 +83,12 @@ def has_extension(format: Format, path: StrPath) -> bool:
 
 def format_of(path: StrPath) -> Format | None:
     """The format that a file's extension names."""
-    return next((own for own in installed_formats().values() if has_extension(own, path)), None)
+    return next(
+        (format for format in installed_formats().values() if has_extension(format, path)), None
+    )
 
 
 def listed_extensions(able: Callable[[Format], bool]) -> str:
     """The usual extension of each format that `reads` or `writes`, for a message."""
     formats = filter(able, installed_formats().values())
-    return either([usual for own in formats for usual in own.extensions[:1]])
+    return either([usual for format in formats for usual in format.extensions[:1]])

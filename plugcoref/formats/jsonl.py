@@ -125,8 +125,8 @@ def _read_links(value: object, groups: Mapping[str, list[Mention]]) -> tuple[Lin
     mentions = {(m.first, m.last): m for group in groups.values() for m in group}
     try:
         return tuple(
-            Link(mentions[*own["anaphor"]], mentions[*own["antecedent"]], own["score"])
-            for own in value
+            Link(mentions[*link["anaphor"]], mentions[*link["antecedent"]], link["score"])
+            for link in value
         )
     except (KeyError, TypeError):
         return ()

@@ -52,7 +52,11 @@ def marks_of(annotated: Annotated, heads_only: bool, losses: Counter[str]) -> li
     spans = nested(entities)
     losses["mentions that cross another (left out)"] += len(entities) - len(spans)
     marks = [Mark(*span, 0, entities[span]) for span in spans]
-    return marks + [Mark(at, at, k, e) for at, own in zeros.items() for k, e in enumerate(own, 1)]
+    return marks + [
+        Mark(at, at, k, e)
+        for at, zero_entities in zeros.items()
+        for k, e in enumerate(zero_entities, 1)
+    ]
 
 
 def excerpt(words: Sequence[str], marks: Iterable[Mark], start: int, end: int) -> Tagged:
@@ -101,9 +105,9 @@ def aligned_marks(tagged: Tagged, words: Sequence[str], repairs: Counter[str]) -
     spans = nested(entities)
     repairs["mentions that cross another"] += len(entities) - len(spans)
     return [Mark(*span, 0, entities[span]) for span in spans] + [
-        Mark(at, at, k, own[token])
-        for at, own in zeros.items()
-        for k, token in enumerate(sorted(own), 1)
+        Mark(at, at, k, by_token[token])
+        for at, by_token in zeros.items()
+        for k, token in enumerate(sorted(by_token), 1)
     ]
 
 

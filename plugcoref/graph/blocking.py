@@ -49,8 +49,8 @@ def _neighbours(vectors: Vectors, rows: Rows, count: int) -> Iterator[Pairs]:
     trees = 1 if len(rows) <= _LEAF else _TREES
     for tree in range(trees if len(rows) > 1 else 0):
         for leaf in _leaves(vectors, rows, np.random.RandomState(tree)):
-            own = vectors[leaf]
-            cosines = own @ own.T
+            members = vectors[leaf]
+            cosines = members @ members.T
             np.fill_diagonal(cosines, -np.inf)
             k = min(count if trees == 1 else count // 2, len(leaf) - 1)
             nearest = np.argpartition(-cosines, k - 1, axis=1)[:, :k]

@@ -53,9 +53,11 @@ def _distant_antecedents(table: MentionTable, window: int, far: int) -> list[lis
     ]
     passed: defaultdict[str, list[int]] = defaultdict(list)  # mentions that have left the window
     distant: list[list[int]] = []
-    for at, own in enumerate(keys):
+    for at, mention_keys in enumerate(keys):
         if at > window:
             for key in keys[at - window - 1]:
                 passed[key].append(at - window)
-        distant.append([index for key in own if key in passed for index in passed[key][-far:]])
+        distant.append(
+            [index for key in mention_keys if key in passed for index in passed[key][-far:]]
+        )
     return distant

@@ -130,7 +130,7 @@ class MentionGraph:
     ) -> None:
         self._table = table
         self._features = features or {}
-        self._own_columns = dict(columns or {})  # which stand before the table's
+        self._added_columns = dict(columns or {})  # which stand before the table's
         self._gold = gold
         self._context = context or GraphContext()
         self._lent: dict[str | None, LentList[Any]] = {}
@@ -246,12 +246,12 @@ def table_of(graph: MentionGraph) -> MentionTable:
 
 def column_of(graph: MentionGraph, name: str) -> Sequence[Any]:
     """As `column`, but the graph's own values, which must not reach a plugin."""
-    if name in graph._own_columns:
-        return graph._own_columns[name]
+    if name in graph._added_columns:
+        return graph._added_columns[name]
     if name in graph._features:
         with blame(feature := graph._features[name]), gold_withheld():
-            graph._own_columns[name] = [kept_copy(feature(node)) for node in graph._nodes[1:]]
-        return graph._own_columns[name]
+            graph._added_columns[name] = [kept_copy(feature(node)) for node in graph._nodes[1:]]
+        return graph._added_columns[name]
     if name not in ATTRIBUTES:
         raise PlugcorefError(f"mentions have no attribute {name!r}")
     return graph._table[name]

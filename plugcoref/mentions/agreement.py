@@ -30,7 +30,7 @@ class _Pronoun(NamedTuple):
 
 
 def _listed_pronouns(table: MentionTable) -> list[_Pronoun | None]:
-    pronouns = {form: _Pronoun(*own) for form, own in table.language.pronouns.items()}
+    pronouns = {form: _Pronoun(*agreement) for form, agreement in table.language.pronouns.items()}
     return [
         pronouns.get(head) if tag == "PRON" and not listed else None
         for head, tag, listed in zip(table["head"], table["upos"], table["is_list"], strict=True)

@@ -312,11 +312,11 @@ def next_pronoun(table: MentionTable) -> list[str]:
         if kind == "pronoun" and person == "3":
             following, distance = key, 0
         elif following and distance <= (6 if function == "subject" else 1):
-            own = votes.setdefault(key, {})
-            own[following] = own.get(following, 0) + 1
+            counts = votes.setdefault(key, {})
+            counts[following] = counts.get(following, 0) + 1
     best = {
-        key: max((min(count, 3), pronoun) for pronoun, count in own.items())
-        for key, own in votes.items()
+        key: max((min(count, 3), pronoun) for pronoun, count in counts.items())
+        for key, counts in votes.items()
     }
     return ["{1} {0}".format(*best[key]) if key in best else "" for key in table["key"]]
 

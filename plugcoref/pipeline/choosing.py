@@ -83,8 +83,10 @@ def settings_by_owner() -> dict[str, dict[str, Setting]]:
         return settings_in(plugin.Settings) if is_trainable(plugin) else {}
 
     backends = load_all("backends", lambda plugin: settings_in(as_backend(plugin).Settings))
-    return {f"-backend {name}": own for name, own in backends.items()} | {
-        f"-mentions {name}": own for name, own in load_all("mentions", of_finder).items() if own
+    return {f"-backend {name}": settings for name, settings in backends.items()} | {
+        f"-mentions {name}": settings
+        for name, settings in load_all("mentions", of_finder).items()
+        if settings
     }
 
 
@@ -94,11 +96,11 @@ def check_options(
     """Refuse, or warn of, each option that is a field of none of the settings `classes`."""
 
     def names_in(settings: Mapping[str, Setting]) -> list[str]:
-        return [name for name, own in settings.items() if own.at_load or not at_load]
+        return [name for name, setting in settings.items() if setting.at_load or not at_load]
 
     used = [name for cls in classes for name in names_in(settings_in(cls))]
     for name in (name for name in options if name not in used):
-        known = {owner: names_in(own) for owner, own in settings_by_owner().items()}
+        known = {owner: names_in(settings) for owner, settings in settings_by_owner().items()}
         owners = [owner for owner, names in known.items() if name in names]
         if not owners:
             close = get_close_matches(name, [*used, *chain(*known.values())], n=1)

@@ -33,7 +33,9 @@ class Corpora:
 
     def have_first_word_heads(self, *names: str) -> bool:
         """Of the named corpora, or else of all, once they have been read."""
-        return all(self._votes[own][True] > self._votes[own][False] for own in names or self._votes)
+        return all(
+            self._votes[name][True] > self._votes[name][False] for name in names or self._votes
+        )
 
 
 def has_singletons(singletons: int, entities: int) -> bool:

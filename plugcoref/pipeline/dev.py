@@ -53,7 +53,8 @@ class Dev:
 
         def results(threshold: float | None) -> dict[str, Scores]:
             return {
-                name: self._scores(resolver, name, own, threshold) for name, own in scored.items()
+                name: self._scores(resolver, name, graphs, threshold)
+                for name, graphs in scored.items()
             }
 
         def mean(found: dict[str, Scores]) -> float:
@@ -80,7 +81,9 @@ class Dev:
         if resolver.threshold is None or self._settings.scope == "document":
             return resolver
         documents = [gold.document for corpus in self._keys.values() for gold in corpus]
-        splits = ["none", "gold"][: 1 + all("subtopic" in own.metadata for own in documents)]
+        splits = ["none", "gold"][
+            : 1 + all("subtopic" in document.metadata for document in documents)
+        ]
         thresholds = {}
         for mentions, subtopics in product({self._settings.mentions, GOLD}, splits):
             settings = replace(self._settings, mentions=mentions, subtopics=subtopics)
@@ -104,7 +107,7 @@ class Dev:
         graphs: Iterable[_Graph] = self._kept.get(name) or self._found(resolver, name)
         if self._fixed:
             graphs = self._kept[name] = list(graphs)
-        return ((own, own.instance.score(resolver.scorer, own.found)) for own in graphs)
+        return ((graph, graph.instance.score(resolver.scorer, graph.found)) for graph in graphs)
 
     def _found(self, resolver: GraphResolver, name: str) -> Iterator[_Graph]:
         request, settings = self._request(name), self._settings
@@ -123,7 +126,7 @@ class Dev:
         across = self._settings.scope != "document"
         for number, ((found, instance), scores) in enumerate(scored):
             annotation = resolver.decide(instance, scores, request, threshold)
-            documents = [own.document for own in found]
+            documents = [part.document for part in found]
             if across:
                 response += split_annotation(documents, annotation, f"g{number}")
             else:

@@ -44,8 +44,8 @@ class Explanation:
     def candidates(self, mention: Mention) -> list[Link]:
         """The mention's scored arcs, best first. An antecedent of None is the dummy."""
         at = self._nodes.get(mention.nodes, 0)
-        own = slice(self._offsets[at], self._offsets[at + 1])
-        rows = zip(self._antecedents[own].tolist(), self._scores[own].tolist(), strict=True)
+        ranked = slice(self._offsets[at], self._offsets[at + 1])
+        rows = zip(self._antecedents[ranked].tolist(), self._scores[ranked].tolist(), strict=True)
         return [Link(mention, self.mentions[to - 1] if to else None, score) for to, score in rows]
 
     def features(self, links: Iterable[Link]) -> list[dict[str, float]]:

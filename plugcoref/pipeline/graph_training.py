@@ -99,7 +99,7 @@ class GraphTraining:
     ) -> Iterator[tuple[GraphFeatures, Example]]:
         """One graph after another. `features` is chosen by the time that the first is given."""
         approach = self.approach
-        instances: Iterable[Instance] = (self._counted(*own, memory) for own in groups)
+        instances: Iterable[Instance] = (self._counted(*group, memory) for group in groups)
         surveyed = []
         if approach.mention_features or approach.pair_features or approach.arc_features:
             instances = list(instances)
@@ -119,7 +119,7 @@ class GraphTraining:
         self.tally["documents"] += len(group)
         self._layers.update(layer for gold in group for layer in layers_of(gold.document))
         instance = self.instance(group, found, self.tally, memory)
-        self._languages.update(own.syntax.language.code for own in found)
+        self._languages.update(part.syntax.language.code for part in found)
         return instance
 
     def summarise(self, *, quiet: bool = False, **more: Any) -> None:

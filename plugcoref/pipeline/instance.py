@@ -36,9 +36,9 @@ def joined_table(found: Sequence[Found]) -> MentionTable:
     first = found[0]
     if len(found) == 1:
         return MentionTable(first.syntax, first.mentions, first.columns)
-    documents = [own.syntax.document for own in found]
+    documents = [part.syntax.document for part in found]
     placed = zip(found, accumulate(map(len, documents), initial=0), strict=False)
-    mentions = [shifted(mention, start) for own, start in placed for mention in own.mentions]
+    mentions = [shifted(mention, start) for part, start in placed for mention in part.mentions]
     return MentionTable(Syntax(join_documents(documents), first.syntax.conventions), mentions)
 
 
@@ -67,7 +67,7 @@ class Instance(GraphContext):
         stand_in = MentionGraph(joined_table(shown), features, columns=columns) if shown else None
         numbers = None
         if memory and approach.pair_features:
-            numbers = [n for own in found for n in memory.numbers_of(own.document, own.mentions)]
+            numbers = [n for part in found for n in memory.numbers_of(part.document, part.mentions)]
         self.values = PluginValues(self.graph, approach, memory, numbers, stand_in)
         self._features: GraphFeatures | None = None
         self._scorer: GraphScorer | None = None
@@ -99,9 +99,9 @@ class Instance(GraphContext):
 
     def score(self, scorer: Scorer, found: Sequence[Found]) -> Floats:
         """The scores of the search space: (arcs, labels)."""
-        own = scorer.bind(self.features, found)
-        with self.bound(own):
-            return own.score(self.arcs)
+        bound = scorer.bind(self.features, found)
+        with self.bound(bound):
+            return bound.score(self.arcs)
 
     def cluster(
         self, approach: Approach, scores: Floats, chosen: npt.NDArray[np.int64], singletons: bool

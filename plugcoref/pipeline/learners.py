@@ -82,11 +82,11 @@ class LearnerBackend:
             callable(getattr(plugin, "fit", None)) and callable(getattr(plugin, "score", None))
         ):
             raise mistake(plugin, "needs fit(examples) and score(state, arcs)", "a backend")
-        self._plugin, self._own = plugin, getattr(plugin, "Settings", None)
+        self._plugin, self._learner_settings = plugin, getattr(plugin, "Settings", None)
         self.Settings: type = GraphSettings
-        if self._own is not None:
+        if self._learner_settings is not None:
             with blame(plugin):
-                self.Settings = _with_graph_settings(self._own)
+                self.Settings = _with_graph_settings(self._learner_settings)
 
     def fit(self, training: Training) -> Fitted:
         graphs, settings = GraphTraining(training), training.settings
@@ -96,7 +96,9 @@ class LearnerBackend:
         label = linking_labels(graphs.approach).index(True)
         given = [_for_plugin(example, label) for _, example in examples]
         with blame(fit := self._plugin.fit):
-            state = _checked_state(fit, fit(given) if self._own is None else fit(given, settings))
+            state = _checked_state(
+                fit, fit(given) if self._learner_settings is None else fit(given, settings)
+            )
         scorer = LearnerScorer(self._plugin.score, state, graphs.approach)
         entities = graphs.entity_scorer()
         if entities:
@@ -107,13 +109,17 @@ class LearnerBackend:
             training.progress.say(line)
             resolver = dev.with_other_thresholds(resolver)
         # Apart from the rest, since a learner may call its settings whatever it likes.
-        own = (
-            {name: getattr(settings, name) for name in settings_in(self._own)} if self._own else {}
+        learner_settings = (
+            {name: getattr(settings, name) for name in settings_in(self._learner_settings)}
+            if self._learner_settings
+            else {}
         )
         shared = GraphSettings(
             **{name: getattr(settings, name) for name in settings_in(GraphSettings)}
         )
-        return graphs.fitted(resolver, shared, {**finding.config, "learner_settings": own})
+        return graphs.fitted(
+            resolver, shared, {**finding.config, "learner_settings": learner_settings}
+        )
 
     def restore(self, loading: Loading) -> Resolver:
         state = section("state", loading.stored.arrays)
@@ -121,14 +127,18 @@ class LearnerBackend:
         return loading.resolver(loading.finder(), scorer)
 
 
-def _with_graph_settings(own: Any) -> type:
-    if not (isinstance(own, type) and is_dataclass(own) and own.__dataclass_params__.frozen):  # type: ignore[attr-defined]
+def _with_graph_settings(settings: Any) -> type:
+    if not (
+        isinstance(settings, type)
+        and is_dataclass(settings)
+        and settings.__dataclass_params__.frozen
+    ):  # type: ignore[attr-defined]
         raise PlugcorefError("Settings must be a frozen dataclass")
-    if taken := settings_in(own).keys() & {*settings_in(GraphSettings), *_RESERVED_NAMES}:
+    if taken := settings_in(settings).keys() & {*settings_in(GraphSettings), *_RESERVED_NAMES}:
         raise PlugcorefError(
             f"the setting {min(taken)} needs another name, since plugcoref has one"
         )
-    return dataclass(frozen=True, kw_only=True)(type("Settings", (GraphSettings, own), {}))
+    return dataclass(frozen=True, kw_only=True)(type("Settings", (GraphSettings, settings), {}))
 
 
 def _for_plugin(example: Example, label: int) -> TrainingExample:
@@ -158,6 +168,6 @@ def _trained(
         (example, entities.encode(features), scorer.score(example.arcs).ravel())
         for features, example in examples
     ]
-    for own in scored * _ENTITY_EPOCHS:
-        entities.learn(*own, _ENTITY_MARGIN, _ENTITY_RATE)
+    for inputs in scored * _ENTITY_EPOCHS:
+        entities.learn(*inputs, _ENTITY_MARGIN, _ENTITY_RATE)
     return entities.averaged()

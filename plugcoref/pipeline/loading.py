@@ -183,7 +183,7 @@ def _settings(cls: type[_Settings], stored: Stored, options: Mapping[str, Any]) 
     described = settings_in(cast("Any", cls))
     config = {**stored.config, **stored.value("learner_settings", dict, {})}
     # Training has turned `singletons` into what the model does.
-    names = [n for n, own in described.items() if own.recorded and n != "singletons"]
+    names = [n for n, setting in described.items() if setting.recorded and n != "singletons"]
     recorded = {name: config.get(name) for name in names}
     try:
         make_settings(cls, recorded)

@@ -140,7 +140,7 @@ class GraphResolver(Resolver):
         protocol = protocol_name(tasks[0].mentions is not None, split)
         threshold = self.thresholds.get(protocol, self.threshold)
         annotation = self.decide(*self.score(found), request, threshold)
-        return split_annotation([own.document for own in found], annotation, name)
+        return split_annotation([part.document for part in found], annotation, name)
 
     def _explanation(self, instance: Instance, annotation: Annotation) -> Explanation:
         weights = partial(self.scorer.explain, instance.features)

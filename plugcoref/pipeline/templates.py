@@ -50,11 +50,11 @@ def choose_features(training: Training, defaults: str, survey: Survey) -> Featur
     if settings.anaphoricity is not None and settings.prune is None:
         templates += default_templates("anaphoricity")
     if approach.labels:  # pairs have no dummy arc, so its features go on the links
-        templates += [own.removeprefix("new ") for own in templates if own.startswith("new ")]
-    own = expand(approach.templates, names)
-    for text in own:
+        templates += [text.removeprefix("new ") for text in templates if text.startswith("new ")]
+    added = expand(approach.templates, names)
+    for text in added:
         _check(text, names, survey, training.assembly.mistake)
-    templates += own
+    templates += added
     used = set(re.findall(r"\w+", " ".join([*templates, *entity_templates(training.assembly)])))
     unused = (
         name for name in [*approach.mention_features, *survey.arc_features] if name not in used

@@ -84,7 +84,9 @@ def plan_training(
     warn_of_parts_left_out(assembly, find_plugin(backend_spec, "backends"), "backend")
     if not reads_graphs(backend):
         named = [
-            role for role, own in assembly.names.items() if (role, own) != ("approach", "ranking")
+            role
+            for role, plugin in assembly.names.items()
+            if (role, plugin) != ("approach", "ranking")
         ]
         for role in [*named, *["features"] * bool(template_file)]:
             warn(f"{role} has no effect, since the {name} backend searches no graph")

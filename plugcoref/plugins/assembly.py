@@ -128,15 +128,17 @@ def _added_features(
     plugin: object, earlier: Mapping[str, Any], found: Mapping[str, Any]
 ) -> dict[str, Any]:
     if not found.keys() & set(_FEATURE_PARTS):
-        hints = "".join(f"; {own.error.cause}" for own in misnamed_hooks(plugin, {}))
+        hints = "".join(f"; {suspect.error.cause}" for suspect in misnamed_hooks(plugin, {}))
         cause = f"{canonical(plugin)} defines no {either(_FEATURE_PARTS)}{hints}"
         raise PlugcorefError(cause, *place_of(plugin))
     added: dict[str, Any] = {
         "templates": [*earlier.get("templates", ()), *found.get("templates", ())]
     }
     for name in ("mention_features", "pair_features"):
-        own = found.get(name, {})
-        added[name] = {**earlier.get(name, {}), **own} if isinstance(own, Mapping) else own
+        features = found.get(name, {})
+        added[name] = (
+            {**earlier.get(name, {}), **features} if isinstance(features, Mapping) else features
+        )
     hooks = [hook for parts in (earlier, found) if (hook := parts.get("arc_features"))]
     if hooks:
         added["arc_features"] = hooks[0] if hooks[0] is hooks[-1] else _both(*hooks)

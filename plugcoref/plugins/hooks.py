@@ -130,7 +130,7 @@ def checked_approach(
     """The parts as an approach, once they are known to fit together."""
 
     def fail(cause: str, part: str) -> PlugcorefError:
-        meant = next((own.error for own in suspects if own.hook == part), None)
+        meant = next((suspect.error for suspect in suspects if suspect.hook == part), None)
         if meant:
             return PlugcorefError(f"{name} {cause}: {meant.cause}", meant.path, meant.line)
         return PlugcorefError(f"{name} {cause}", *line_with(part, files.values()))

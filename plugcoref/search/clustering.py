@@ -32,12 +32,12 @@ def cluster(
     graph, clusterer = arcs.graph, approach.cluster
     rows, labels = np.divmod(chosen, scores.shape[1])
     joins = np.array(linking_labels(approach))[labels] & (arcs.antecedents[rows] > 0)
-    links, own_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
-    decisions = dict(zip(_pairs(links), own_scores.tolist(), strict=True))
+    links, chosen_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
+    decisions = dict(zip(_pairs(links), chosen_scores.tolist(), strict=True))
     with blame(clusterer):
-        result = clusterer(links, own_scores)
+        result = clusterer(links, chosen_scores)
         if isinstance(result, tuple) and [type(part) for part in result] == [Arcs, np.ndarray]:
-            result, decisions = result[0], _own_decisions(clusterer, graph, *result)
+            result, decisions = result[0], _clusterers_decisions(clusterer, graph, *result)
         groups = _groups(clusterer, graph, result)
     return _annotation(graph, groups, decisions, singletons)
 
@@ -46,7 +46,7 @@ def _pairs(arcs: Arcs) -> list[tuple[int, int]]:
     return list(zip(arcs.anaphors.tolist(), arcs.antecedents.tolist(), strict=True))
 
 
-def _own_decisions(
+def _clusterers_decisions(
     clusterer: object, graph: MentionGraph, links: Arcs, scores: Floats
 ) -> dict[tuple[int, int], float]:
     """A link whose score is NaN joins its mentions, and is not reported as a decision."""

@@ -58,8 +58,8 @@ def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example
     """`arcs` are the search space of a graph that has its gold entities."""
     graph = arcs.graph
     gold, anaphoric = graph.gold_entities, anaphoric_nodes(graph)
-    own = gold[arcs.anaphors]
-    coreferent = (own >= 0) & (own == gold[arcs.antecedents])
+    anaphor_entities = gold[arcs.anaphors]
+    coreferent = (anaphor_entities >= 0) & (anaphor_entities == gold[arcs.antecedents])
     # Where the search space holds no correct antecedent, the best that can be done is to link none.
     reachable = np.zeros(len(graph), dtype=bool)
     reachable[arcs.anaphors[coreferent]] = True

@@ -53,7 +53,7 @@ def _checked_arcs(extractor: Extractor, graph: MentionGraph) -> Arcs:
 
 
 def _compiled(extractor: Extractor, graph: MentionGraph, result: Iterable[Any]) -> Arcs:
-    substructures = [list(own) if isinstance(own, Iterable) else [own] for own in result]
+    substructures = [list(group) if isinstance(group, Iterable) else [group] for group in result]
     try:
         return Arcs(graph, *compile_pairs(graph, substructures))
     except ValueError as error:
@@ -76,7 +76,7 @@ def received_arcs(plugin: object, graph: MentionGraph, arcs: Arcs) -> Arcs:
     if arcs.anaphors.ndim != 1 or arcs.anaphors.shape != arcs.antecedents.shape:
         raise mistake(plugin, "returned anaphors and antecedents that are not two lists of a size")
     ends = arcs.anaphors, arcs.antecedents
-    if any(own.min(initial=0) < 0 or own.max(initial=0) >= len(graph) for own in ends):
+    if any(end.min(initial=0) < 0 or end.max(initial=0) >= len(graph) for end in ends):
         raise mistake(plugin, "returned arcs that are not between mentions of this document")
     return arcs
 

@@ -36,7 +36,11 @@ class Conventions:
 
     def narrowed(self, codes: Collection[str]) -> Conventions:
         """Knowing English and these alone, so that a model needs no plugin that it never used."""
-        known = (own for own in self.known if own.code in codes or own.code == ENGLISH.code)
+        known = (
+            language
+            for language in self.known
+            if language.code in codes or language.code == ENGLISH.code
+        )
         return replace(self, known=tuple(known))
 
     def language_of(self, words: Sequence[str], *, has_phrases: bool) -> Language:
@@ -52,7 +56,7 @@ class Conventions:
 
     def _recognised(self, words: Sequence[str]) -> Language | None:
         sample = words[:_SAMPLE]
-        counts = [sum(word in own.common_words for word in sample) for own in self.known]
+        counts = [sum(word in language.common_words for word in sample) for language in self.known]
         best = max(counts, default=-1)
         return self.known[counts.index(best)] if 25 * best >= len(sample) else None
 

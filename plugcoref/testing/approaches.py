@@ -28,7 +28,7 @@ from ..search.decoding import call_decoder, decode
 from ..search.examples import MASKED, Example, gold_entities, make_example
 from ..syntax.conventions import AUTO, latest_conventions
 
-FIT = 0.8  # of the score that the search space allows, on the training documents
+_FIT = 0.8  # of the score that the search space allows, on the training documents
 
 
 def check_search(plugins: Mapping[str, object], corpus: Sequence[Annotated]) -> list[str]:
@@ -71,9 +71,12 @@ def _check_training(
         return [*checked, f"with no training, it scores {score(corpus, responses[0]).conll:.1f}"]
     ceiling = _check_gold_decode(approach, corpus, instances, examples)
     checked.append(f"with wrong arcs masked, decoding agrees with gold (CoNLL F1 {ceiling:.1f})")
-    model = train(documents=corpus, n_iter=30, **plugins)
-    fitted = score(corpus, model.predict_all(documents), singletons="drop")
-    if fitted.conll < FIT * ceiling:
+    for dropout in (None, 0):  # a cost of 0 leaves no margin against the noise of dropout
+        model = train(documents=corpus, n_iter=30, dropout=dropout, **plugins)
+        fitted = score(corpus, model.predict_all(documents), singletons="drop")
+        if fitted.conll >= _FIT * ceiling:
+            break
+    else:
         raise mistake(
             approach.build_entities or approach.decode,
             f"reaches CoNLL F1 {fitted.conll:.1f} on its own training data, where its arcs allow "
@@ -134,9 +137,9 @@ def _check_features(approach: Approach, document: Document) -> str:
         instance = _instance(approach, document)
         of_arcs = instance.values.of_arcs(instance.arcs)
         columns = {name: instance.values.column(name) for name in approach.mention_features}
-        return {name: repr([part.tolist() for part in own]) for name, own in of_arcs.items()} | {
-            name: repr(column) for name, column in columns.items()
-        }
+        return {
+            name: repr([part.tolist() for part in values]) for name, values in of_arcs.items()
+        } | {name: repr(column) for name, column in columns.items()}
 
     first, second = values(), values()
     for name in (name for name in first if first[name] != second.get(name)):
@@ -150,11 +153,11 @@ def _check_decoder(approach: Approach, example: Example) -> None:
     scores = np.random.RandomState(0).normal(size=example.costs.shape)
     with blame(approach.decode):
         for start, end in islice(pairwise(np.unique(example.arcs.offsets).tolist()), 200):
-            arcs, own = example.arcs[start:end], scores[start:end]
-            chosen = call_decoder(approach, arcs, own.copy())
+            arcs, part = example.arcs[start:end], scores[start:end]
+            chosen = call_decoder(approach, arcs, part.copy())
             if len(set(chosen)) < len(chosen):
                 raise mistake(approach.decode, f"returns a position twice: {chosen[:8]}")
-            if sorted(chosen) != sorted(call_decoder(approach, arcs, own.copy())):
+            if sorted(chosen) != sorted(call_decoder(approach, arcs, part.copy())):
                 raise mistake(approach.decode, "chooses differently when given the same scores")
 
 

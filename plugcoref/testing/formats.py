@@ -39,7 +39,9 @@ def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
         raise (
             mistake(format.read, f"refuses {error}") if error.path == _WRITTEN else error
         ) from None
-    if [own.document.words for own in back] != [own.document.words for own in corpus]:
+    if [annotated.document.words for annotated in back] != [
+        annotated.document.words for annotated in corpus
+    ]:
         raise mistake(
             format.read, "does not give back the words of the documents that were written"
         )

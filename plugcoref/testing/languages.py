@@ -27,8 +27,8 @@ def check_language(spec: object, corpus: Sequence[Annotated]) -> list[str]:
     for text, cause in chain(_misnamed(plugin), _wrong_values(language)):
         raise PlugcorefError(cause, *line_with(text, [path]))
     for document, annotation in corpus:
-        for own in (document, without_syntax(document)):
-            table = MentionTable(Syntax(own, Conventions(language)), annotation.mentions)
+        for variant in (document, without_syntax(document)):
+            table = MentionTable(Syntax(variant, Conventions(language)), annotation.mentions)
             for name in ATTRIBUTES:
                 table[name]
     return [
@@ -72,8 +72,11 @@ def _wrong_values(language: Language) -> Iterator[tuple[str, str]]:
         for value in set(table.values()) - possible:
             yield str(value), f"{name} has {value!r}, and takes {either(sorted(possible))}"
     agreement = [CLOSED_VALUES[name] | {""} for name in ("person", "number", "gender")]
-    for form, own in dict(language.pronouns).items():
-        if len(own) != 4 or any(
-            value not in possible for value, possible in zip(own[1:], agreement, strict=False)
+    for form, pronoun in dict(language.pronouns).items():
+        if len(pronoun) != 4 or any(
+            value not in possible for value, possible in zip(pronoun[1:], agreement, strict=False)
         ):
-            yield form, f'the pronoun {form!r} must be as ("he", "3", "Sing", "Masc"), not {own}'
+            yield (
+                form,
+                f'the pronoun {form!r} must be as ("he", "3", "Sing", "Masc"), not {pronoun}',
+            )

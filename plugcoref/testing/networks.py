@@ -26,21 +26,26 @@ def _check_scorer(approach: Approach) -> str:
     network = plugin_network(approach.make_network, width)
     inputs = [torch.randn(7, width, requires_grad=True) for _ in range(3)]
     plugin_scores(network, inputs, labels).sum().backward()
-    if not any(own.grad is not None and own.grad.any() for own in (*inputs, *network.parameters())):
+    if not any(
+        tensor.grad is not None and tensor.grad.any() for tensor in (*inputs, *network.parameters())
+    ):
         raise mistake(network.forward, "gives no gradient, so nothing can be learnt")
     network.eval()
     if not torch.equal(*(plugin_scores(network, inputs, labels) for _ in range(2))):
         raise mistake(network.forward, "gives other scores for the same arcs in prediction")
-    plugin_scores(network, [own[:1] for own in inputs], labels)
+    plugin_scores(network, [tensor[:1] for tensor in inputs], labels)
     return "the network gives each arc a score, with a gradient"
 
 
 def _check_loss(approach: Approach, examples: Sequence[Example]) -> str:
     def total(sign: float) -> float:
-        scores = (torch.tensor(sign * (2.0 * own.consistent - 1)).float() for own in examples)
+        scores = (
+            torch.tensor(sign * (2.0 * example.consistent - 1)).float() for example in examples
+        )
         pairs = zip(examples, scores, strict=True)
         return sum(
-            plugin_loss(approach, own, given.requires_grad_()).item() for own, given in pairs
+            plugin_loss(approach, example, given.requires_grad_()).item()
+            for example, given in pairs
         )
 
     if not total(3) < total(-3):

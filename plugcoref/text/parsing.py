@@ -51,12 +51,12 @@ class Parser:
         chunks = list(_chunks(plain))
         found = self.sentences(plain[start:end].replace("\n", " ") for start, end, _ in chunks)
         sentences, paragraphs, count = list[Sentence](), [], 0
-        for (start, _, opens), own in zip(chunks, found, strict=True):
-            paragraphs += [count] * (opens and bool(own))
+        for (start, _, opens), parsed in zip(chunks, found, strict=True):
+            paragraphs += [count] * (opens and bool(parsed))
             sentences += [
-                [w._replace(start=w.start + start, end=w.end + start) for w in s] for s in own
+                [w._replace(start=w.start + start, end=w.end + start) for w in s] for s in parsed
             ]
-            count += sum(map(len, own))
+            count += sum(map(len, parsed))
         return replace(
             from_sentences(text, sentences, document.id), paragraph_starts=tuple(paragraphs)
         )
@@ -83,7 +83,11 @@ def _chunks(text: str) -> Iterator[tuple[int, int, bool]]:
 def from_sentences(text: str, sentences: Sequence[Sentence], id: str) -> Document:
     if not any(word.deprel for sentence in sentences for word in sentence[:1]):
         step = _LONGEST_SENTENCE
-        sentences = [own[at : at + step] for own in sentences for at in range(0, len(own), step)]
+        sentences = [
+            sentence[at : at + step]
+            for sentence in sentences
+            for at in range(0, len(sentence), step)
+        ]
     return Document.from_sentences(
         ([text[word.start : word.end] for word in sentence] for sentence in sentences),
         id,
@@ -100,7 +104,9 @@ def _layers(sentences: Sequence[Sentence]) -> dict[str, Any]:
     starts = accumulate(map(len, sentences), initial=0)
     placed = zip(sentences, starts, strict=False)
     layers: dict[str, Any] = {
-        "heads": tuple(ROOT if w.head < 0 else at + w.head for own, at in placed for w in own)
+        "heads": tuple(
+            ROOT if w.head < 0 else at + w.head for sentence, at in placed for w in sentence
+        )
     }
     fields = {"lemmas": "lemma", "deprels": "deprel", "names": "name"}
     for layer in ("lemmas", "upos", "xpos", "feats", "deprels", "names"):
@@ -188,7 +194,9 @@ def _with_opening_marks(sentences: list[Sentence], text: str) -> list[Sentence]:
 def _stanza_word(word: Any) -> Word:
     # The words of a multiword token may have no characters of their own.
     place = word.parent if word.start_char is None else word
-    lemma, upos, xpos, feats = (own or "" for own in (word.lemma, word.upos, word.xpos, word.feats))
+    lemma, upos, xpos, feats = (
+        value or "" for value in (word.lemma, word.upos, word.xpos, word.feats)
+    )
     return Word(
         place.start_char, place.end_char, lemma, upos, xpos, feats, word.head - 1, word.deprel
     )

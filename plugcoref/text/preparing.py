@@ -77,7 +77,7 @@ def _speakers(document: Document, speakers: Sequence[str]) -> tuple[str, ...]:
             return tuple(str(speakers[bisect_right(lines, a) - 1]) for a, _ in document.offsets)
     if len(speakers) == len(document.sentence_starts):
         return tuple(
-            str(s) for s, own in zip(speakers, document.sentences, strict=True) for _ in own
+            str(s) for s, nodes in zip(speakers, document.sentences, strict=True) for _ in nodes
         )
     if len(speakers) == len(document):
         return tuple(map(str, speakers))

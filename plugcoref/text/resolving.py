@@ -26,16 +26,16 @@ def resolved_text(annotated: Annotated) -> str:
     opens_phrase = {m.first for m in annotation.mentions if len(m.nodes) > 1}
     edits: dict[int, tuple[int, str]] = {}
     for entity in annotation.entities:
-        descriptions = [own for m in entity.mentions if (own := _description(syntax, m))]
+        descriptions = [span for m in entity.mentions if (span := _description(syntax, m))]
         for mention in entity.mentions:
             node, word = mention.first, lower[mention.first]
             if len(mention.nodes) > 1 or word not in PLAIN_PRONOUNS | POSSESSIVE_PRONOUNS:
                 continue
             # A description that holds this very pronoun would be put inside itself.
-            usable = [own for own in descriptions if not own[0] <= node <= own[1]]
+            usable = [span for span in descriptions if not span[0] <= node <= span[1]]
             if not usable:
                 continue
-            first, last = max(usable, key=lambda own: _merit(syntax, own[0], own[1], common))
+            first, last = max(usable, key=lambda span: _merit(syntax, span[0], span[1], common))
             name = " ".join(text[offsets[first][0] : offsets[last][1]].split())
             if document.words[node][0].isupper():
                 name = name[0].upper() + name[1:]

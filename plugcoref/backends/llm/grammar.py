@@ -123,7 +123,7 @@ class Grammar:
 
     def _numbers(self, state: State) -> Iterator[Option]:
         guess = self._guesses.get(self._word_of_tag(state))
-        for number in sorted(range(state.highest + 1, 0, -1), key=lambda own: own != guess):
+        for number in sorted(range(state.highest + 1, 0, -1), key=lambda option: option != guess):
             text, after = (
                 str(number),
                 state._replace(stage="text", highest=max(number, state.highest)),

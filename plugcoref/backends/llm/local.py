@@ -110,7 +110,7 @@ class LocalGenerator:
             draft = [threads]
             while len(draft) <= _DRAFT and draft[-1][0].tokens:
                 draft.append(self._advanced(grammar, draft[-1], draft[-1][0].tokens[0]))
-            guesses = [own[0].tokens[0] for own in draft[:-1]]
+            guesses = [step[0].tokens[0] for step in draft[:-1]]
             ids = torch.tensor([pending + guesses[:-1]], device=self._model.device)
             states = decoder(input_ids=ids, use_cache=True, **{cache_name: cache})[0][0]
             for at, state in enumerate(states[len(pending) - 1 :]):

@@ -75,9 +75,9 @@ class LlmResolver(Resolver):
             raise PlugcorefError(
                 "the llm backend takes no preset mentions, and ranks no candidates"
             )
-        own, repairs = self._prompting, Counter[str]()
+        trained, repairs = self._prompting, Counter[str]()
         prompting = Prompting.of(
-            request.settings, own.template, zeros=own.zeros, examples=own.examples
+            request.settings, trained.template, zeros=trained.zeros, examples=trained.examples
         )
         session = Session(task.document, prompting)
         for turn in session.turns():

@@ -37,14 +37,14 @@ class AnaphoricityModule(nn.Module):
         # Five rows of zeros on each side stand for what is beyond the document.
         vectors = nn.functional.pad(self.word(states), (0, 0, 5, 5))
         places = [head, first, last, first - 2, first - 1, last + 1, last + 2, parent]
-        parts = [vectors[indices(own + 5, states)] for own in places]
+        parts = [vectors[indices(place + 5, states)] for place in places]
         bounds = np.array(words.bounds)
         sentence = np.searchsorted(bounds, head, "right")
         stretches = [(first - 5, first - 1), (last + 1, last + 5), (first, last)]
         for ends in [*stretches, (bounds[sentence - 1], bounds[sentence] - 1)]:
             parts.append(span_means(vectors, *(indices(end + 5, states) for end in ends)))
         parts.append(vectors.sum(0).expand(len(mentions), -1) / max(size, 1))
-        features = [[kind == own for own in table["type"]] for kind in _TYPES]
+        features = [[kind == found for found in table["type"]] for kind in _TYPES]
         numbers = [np.log1p(last - first), head / max(size, 1), np.array(table["depth"]) > 0]
         parts.append(torch.tensor(np.array([*features, *numbers]).T).to(vectors))
         return self.layers(torch.cat(parts, dim=1))  # type: ignore[no-any-return]

@@ -24,7 +24,7 @@ class Crf(nn.Module):
         self.before = np.ascontiguousarray(counts[:, 0])
         self.after = np.array([tag.depth_after for tag in tags], dtype=np.int32)
         # A rare tag shares what is learnt about its depth, its openings and its closings.
-        parts = [np.eye(len(tags)), *(np.eye(own.max() + 1)[own] for own in counts.T)]
+        parts = [np.eye(len(tags)), *(np.eye(column.max() + 1)[column] for column in counts.T)]
         self.parts: Tensor
         self.register_buffer("parts", torch.tensor(np.hstack(parts).T).float(), persistent=False)
         self.emit = nn.Linear(width, len(self.parts))
@@ -51,7 +51,9 @@ class Crf(nn.Module):
         top = emissions.detach().max(dim=1, keepdim=True).values
         follows = indices(self.before[None, :] == self.after[:, None], emissions)
         steps = self.transitions.double().T.exp() * follows
-        order = nn.utils.rnn.pack_sequence([torch.arange(*own) for own in pairwise(bounds)], False)
+        order = nn.utils.rnn.pack_sequence(
+            [torch.arange(*sentence) for sentence in pairwise(bounds)], False
+        )
         factors = (emissions - top).exp()[order.data.to(emissions.device)]
         alpha, norms = None, []
         for factor in factors.split(order.batch_sizes.tolist()):

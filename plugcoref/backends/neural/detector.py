@@ -38,8 +38,8 @@ class Detector(nn.Module):
         owners = np.repeat(np.arange(len(spans)), sizes)
         places = np.arange(len(owners)) - offsets[owners]
         words = firsts[owners] + places
-        own, first, last = self.head_parts(states).split(_HEAD_WIDTH, dim=1)
-        hidden = own[indices(words, states)] + first[indices(firsts[owners], states)]
+        inner, first, last = self.head_parts(states).split(_HEAD_WIDTH, dim=1)
+        hidden = inner[indices(words, states)] + first[indices(firsts[owners], states)]
         hidden = hidden + last[indices(lasts[owners], states)]
         hidden = hidden + self.head_offsets(
             indices(np.minimum(places, 7) + 8 * (words == lasts[owners]), states)
@@ -73,7 +73,10 @@ class Detector(nn.Module):
             return []
         scores, _, offsets = self._head_scores(states, spans)
         parts = np.split(scores.cpu().numpy(), offsets[1:].tolist())
-        return [(a, b, a + int(own.argmax())) for (a, b), own in zip(spans, parts, strict=True)]
+        return [
+            (a, b, a + int(candidates.argmax()))
+            for (a, b), candidates in zip(spans, parts, strict=True)
+        ]
 
     @torch.no_grad()
     def zeros_of(self, states: Tensor) -> list[tuple[int, str]]:

@@ -44,7 +44,7 @@ def _trained(training: Training) -> tuple[NeuralFinder, dict[str, Any]]:
 
 def _borrowed(training: Training, path: str) -> tuple[NeuralFinder, dict[str, Any]]:
     described = settings_in(NetworkSettings)
-    unused = [name for name, own in described.items() if not own.at_load]
+    unused = [name for name, setting in described.items() if not setting.at_load]
     training.warn_unused(unused, f"the detector of {path} is trained already")
     stored = Stored(*read_archive(path))
     with about_file(path):

@@ -84,7 +84,7 @@ def fit_network(
 def _fingerprint(
     training: Training, settings: NetworkSettings, learner: CorefLearner, epochs: int
 ) -> str:
-    chosen = [recorded_settings(own) for own in (training.settings, settings)]
+    chosen = [recorded_settings(part) for part in (training.settings, settings)]
     templates = learner.ranking.graphs.features.templates if learner.ranking else None
     run = [__version__, chosen, training.assembly.names, templates, learner.network.config, epochs]
     digest = hashlib.sha256(json.dumps(run, sort_keys=True).encode())

@@ -48,9 +48,9 @@ def plugin_loss(approach: Approach, example: Example, scores: Tensor) -> Tensor:
     if not len(arcs):
         return scores.sum()
     given = scores.clone(), torch.tensor(example.consistent, device=scores.device)
-    own_scores, consistent = (tensor if approach.labels else tensor[:, 0] for tensor in given)
+    copied, consistent = (tensor if approach.labels else tensor[:, 0] for tensor in given)
     with blame(loss):
-        value = loss(own_scores, arcs.where(np.ones(len(arcs), bool)), consistent)
+        value = loss(copied, arcs.where(np.ones(len(arcs), bool)), consistent)
     if not isinstance(value, Tensor) or value.numel() != 1:
         found = f"one of shape {tuple(value.shape)}" if isinstance(value, Tensor) else quote(value)
         raise mistake(loss, f"must return a scalar tensor, not {found}")

@@ -73,12 +73,15 @@ class CorefLearner(Learner):
         }
         total, roots = sum(map(len, batches.values())), sum(len(b) ** 0.5 for b in batches.values())
         steps = []
-        for name, own in batches.items():
-            count = max(1, round(total * len(own) ** 0.5 / roots))
-            rounds = [random.permutation(len(own)) for _ in range(math.ceil(count / len(own)))]
+        for name, corpus_batches in batches.items():
+            count = max(1, round(total * len(corpus_batches) ** 0.5 / roots))
+            rounds = [
+                random.permutation(len(corpus_batches))
+                for _ in range(math.ceil(count / len(corpus_batches)))
+            ]
             for at in np.concatenate(rounds)[:count]:
                 scheme = name if random.random() > _ANY_SCHEME else None
-                steps.append(Step(own[at], scheme, random.random() < _WITHOUT_SYNTAX))
+                steps.append(Step(corpus_batches[at], scheme, random.random() < _WITHOUT_SYNTAX))
         return [steps[at] for at in random.permutation(len(steps))]
 
     def forward(self, step: Step) -> Tensor:
@@ -118,7 +121,7 @@ class CorefLearner(Learner):
         graphs, shown = self.ranking.graphs, None
         if step.bare and (graphs.approach.pair_features or graphs.approach.arc_features):
             pairs = zip(found, step.items, strict=True)
-            shown = [own._replace(syntax=item.words.syntax) for own, item in pairs]
+            shown = [part._replace(syntax=item.words.syntax) for part, item in pairs]
         group = [item.gold for item in step.items]
         instance = graphs.instance(group, found, Counter(), self.ranking.memory, shown)
         bound = self.scorer.bind(instance.describe(graphs.features), found)

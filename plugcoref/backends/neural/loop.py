@@ -85,10 +85,10 @@ class Loop:
         self._weights: dict[str, Tensor] = dict(self.learner.named_parameters())
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
         groups = [
-            {"params": own, "share": _ENCODER_RATE if tuned else 1}
+            {"params": params, "share": _ENCODER_RATE if tuned else 1}
             for tuned in (False, True)
             if (
-                own := [
+                params := [
                     w
                     for name, w in self._weights.items()
                     if name.startswith("network.tuned.") == tuned
@@ -158,9 +158,9 @@ class Loop:
     @torch.no_grad()
     def _swap(self) -> None:
         for name, weight in self._weights.items():
-            own = weight.clone()
+            current = weight.clone()
             weight.copy_(self._average[name])
-            self._average[name] = own
+            self._average[name] = current
 
     def _save(self, optimizer: torch.optim.Optimizer) -> None:
         if self.checkpoint is None or not self.accelerator.is_main_process:

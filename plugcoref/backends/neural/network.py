@@ -97,9 +97,9 @@ class Network(nn.Module):
             learned.append(self.ranker.spans(states, spans, zero))
             start, end = (int(spans.min()), int(spans.max()) + 1) if len(spans) else (0, 0)
             middle = slice(size, 2 * size) if self.encoder.width > size else slice(None)
-            own = self.reader.standardised(reading.vectors[start:end].detach(), middle)
+            standardised = self.reader.standardised(reading.vectors[start:end].detach(), middle)
             first, last, head = (spans - start).T
-            both = torch.stack([own[head], span_means(own, first, last)], dim=1)
+            both = torch.stack([standardised[head], span_means(standardised, first, last)], dim=1)
             # Half the memory for a book; training's autocast would refuse that type.
             plain.append(
                 nn.functional.normalize(both, dim=2).to(

@@ -143,10 +143,10 @@ class PairRanker(Ranker):
         return *self.sides(nodes).split(self._sizes, dim=1), self.new(nodes)
 
     def score(self, projections: tuple[Tensor, ...], pairs: PairInputs) -> Tensor:
-        own, other, left, right, new = projections
+        anaphor_side, other, left, right, new = projections
         anaphors, antecedents = pairs.anaphors, pairs.antecedents
         product = left.index_select(0, anaphors) * right.index_select(0, antecedents)
-        hidden = own.index_select(0, anaphors) + other.index_select(0, antecedents)
+        hidden = anaphor_side.index_select(0, anaphors) + other.index_select(0, antecedents)
         hidden = hidden + self.product(product) + self.compared(pairs.compared)
         linked = self.pair(self._with_listed(hidden, pairs))
         return torch.where(antecedents[:, None] > 0, linked, new[anaphors]).float()

@@ -53,28 +53,32 @@ def _network(
     *,
     ranker: bool = True,
 ) -> Network:
-    own = stored.part("network", "network")
-    own.expect(encoder=str, syntax=bool, schemes=list[str], zeros=list[str], tags=list[list[int]])
-    own.expect(finetune=int | str | None, mention_bonus=float, link_bonus=float)
-    own.expect(encoder_layers=list[int], labels=int, outcomes=int)
+    part = stored.part("network", "network")
+    part.expect(encoder=str, syntax=bool, schemes=list[str], zeros=list[str], tags=list[list[int]])
+    part.expect(finetune=int | str | None, mention_bonus=float, link_bonus=float)
+    part.expect(encoder_layers=list[int], labels=int, outcomes=int)
     sizes = ("width", *RANKER_SIZES) if ranker else ("width",)
-    if min(own.value(name, int) for name in sizes) < 1 or {*map(len, own.config["tags"])} - {3}:
+    if min(part.value(name, int) for name in sizes) < 1 or {*map(len, part.config["tags"])} - {3}:
         raise damaged("its network has impossible sizes")
-    config = dict(own.config) if ranker else {**own.config, "labels": 0}
+    config = dict(part.config) if ranker else {**part.config, "labels": 0}
     settings = make_settings(NetworkSettings, options)
     with seeded(0):  # the caller's random numbers stay as they were
         network = Network(config, settings.encoder if "encoder" in options else None, make_network)
     weights = network.state_dict()
     if make_network:
-        _check_plugins_weights(make_network, weights, own.arrays)
-    load_arrays(weights, own.arrays)
+        _check_plugins_weights(make_network, weights, part.arrays)
+    load_arrays(weights, part.arrays)
     network.place(choose_device(settings.device))
     return network.eval()
 
 
 def _check_plugins_weights(hook: object, weights: Mapping[str, Tensor], arrays: Arrays) -> None:
     made, kept = (
-        {name: tuple(own.shape) for name, own in side.items() if name.startswith("ranker.plugin.")}
+        {
+            name: tuple(array.shape)
+            for name, array in side.items()
+            if name.startswith("ranker.plugin.")
+        }
         for side in (weights, arrays)
     )
     if made != kept:

@@ -68,7 +68,7 @@ class NeuralScorer(Scorer):
 
     def bind(self, features: GraphFeatures, found: Sequence[Found]) -> BoundNetwork:
         with torch.set_grad_enabled(self.network.training):
-            return BoundNetwork(self, features, [own.encoding for own in found])
+            return BoundNetwork(self, features, [part.encoding for part in found])
 
     def arrays(self) -> Arrays:
         return self.network.arrays()
@@ -101,9 +101,11 @@ class BoundNetwork(GraphScorer):
     def _embedded(self, values: Mapping[Atom, Values], like: Tensor) -> tuple[Tensor, Tensor]:
         """Rows of an embedding table and their weights, both (items, features)."""
         knots = self._features.set.knots
-        parts = {a.quantity: weighted(own, knots.get(a.quantity)) for a, own in values.items()}
-        rows = np.hstack([hashed(quantity, own.ids) for quantity, own in parts.items()])
-        weights = np.hstack([own.values for own in parts.values()])
+        parts = {
+            a.quantity: weighted(column, knots.get(a.quantity)) for a, column in values.items()
+        }
+        rows = np.hstack([hashed(quantity, features.ids) for quantity, features in parts.items()])
+        weights = np.hstack([features.values for features in parts.values()])
         return indices(rows, like), torch.tensor(weights, device=like.device)
 
     def candidates(self) -> Pairs:
@@ -130,12 +132,12 @@ class BoundNetwork(GraphScorer):
         rows = [nodes.new_zeros(0, len(links), dtype=torch.float32)]
         for start in range(0, len(arcs), _ARCS_AT_ONCE):
             part = slice(start, start + _ARCS_AT_ONCE)
-            own = arcs[part]
-            ends = indices(own.anaphors, nodes), indices(own.antecedents, nodes)
+            chunk = arcs[part]
+            ends = indices(chunk.anaphors, nodes), indices(chunk.antecedents, nodes)
             outcomes = (
-                self._reader.outcomes_of(own.anaphors, own.antecedents) + inputs.outcome_starts
+                self._reader.outcomes_of(chunk.anaphors, chunk.antecedents) + inputs.outcome_starts
             )
-            compared = nodes.new_zeros(len(own), inputs.outcomes + SIMILARITIES)
+            compared = nodes.new_zeros(len(chunk), inputs.outcomes + SIMILARITIES)
             compared.scatter_(1, indices(outcomes, nodes), 1.0)
             compared[:, -SIMILARITIES:] = 8 * _cosines(self._plain, *ends)
             pairs = PairInputs(*ends, compared, listed and (listed[0][part], listed[1][part]))

@@ -27,8 +27,8 @@ def targets_of(words: Words, annotation: Annotation, tally: Counter[str]) -> Tar
         head = words.syntax.head_of(mention.nodes) if mention.head is None else mention.head
         if head in document.empty_nodes:
             governors = empty_node_governors(document, head)
-            if own := [pair for pair in governors if pair[0] not in document.empty_nodes]:
-                zeros.setdefault(words.positions[own[0][0]], []).append(own[0][1])
+            if overt := [pair for pair in governors if pair[0] not in document.empty_nodes]:
+                zeros.setdefault(words.positions[overt[0][0]], []).append(overt[0][1])
             continue
         at = words.positions[head]
         first, last, cut = core_words(document, words.positions, mention, head)

@@ -111,8 +111,8 @@ def _survey(graphs: GraphTraining, corpora: Items, memory: ArcMemory) -> None:
             [item.gold for item in group],
             [Found(i.gold.document, i.words.syntax, i.mentions) for i in group],
         )
-        for own in corpora.values()
-        for group in own
+        for corpus in corpora.values()
+        for group in corpus
     )
     for _ in graphs.examples(groups, memory):
         pass
@@ -120,8 +120,8 @@ def _survey(graphs: GraphTraining, corpora: Items, memory: ArcMemory) -> None:
     if len(corpora) > 1:
         first_words = graphs.training.corpora.have_first_word_heads
         more["schemes"] = {
-            name: {"singletons": marks_singletons(own), "first_word_heads": first_words(name)}
-            for name, own in corpora.items()
+            name: {"singletons": marks_singletons(corpus), "first_word_heads": first_words(name)}
+            for name, corpus in corpora.items()
         }
     graphs.summarise(quiet=True, **more)
     if graphs.settings.scheme not in (None, *more.get("schemes", ())):

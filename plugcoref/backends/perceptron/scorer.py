@@ -77,7 +77,9 @@ class _Namer:
         )
         for atom in template.atoms:
             if atom not in self._texts:
-                self._texts[atom] = [f"{atom.text}={own}" for own in self._values(template, atom)]
+                self._texts[atom] = [
+                    f"{atom.text}={value}" for value in self._values(template, atom)
+                ]
         values = " ∧ ".join([self._texts[atom][row] for atom in template.atoms])
         return values + (f" [{conditions}]" if conditions else "")
 
@@ -90,7 +92,7 @@ class _Namer:
                 f"{v:.3g}" if isinstance(v, float) else v for v in map(column.__getitem__, ends)
             ]
         if chosen.is_listed(atom):
-            hashes, numbers = (own.tolist() for own in features.values_of([atom], arcs)[atom])
+            hashes, numbers = (array.tolist() for array in features.values_of([atom], arcs)[atom])
             return [
                 features.values.text_of(hash) if hash or math.isnan(number) else f"{number:.3g}"
                 for hash, number in zip(hashes, numbers, strict=True)
