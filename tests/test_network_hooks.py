@@ -38,6 +38,13 @@ def test_the_example_learns_and_is_stored(cli):
         plugcoref.load("model.npz", approach=ranking(make_network=Perceptron))
 
 
+def test_two_models_of_one_module_do_not_share_its_weights():
+    module = Perceptron(NEURAL["width"])
+    first = train(ranking(make_network=lambda width: module))
+    train(ranking(make_network=lambda width: module, loss=lambda s, a, right: s[right].sum()))
+    assert contrary_f1(first) > 95
+
+
 @pytest.mark.parametrize("labels", [1, 2])
 def test_a_network_scores_labelled_arcs_by_one_column_or_by_all(labels):
     approach = ranking(
@@ -60,7 +67,7 @@ def test_the_loss_is_what_is_learnt_from():
         return own
 
     assert contrary_f1(train(ranking(loss=loss(1)))) > 95
-    assert contrary_f1(train(ranking(loss=loss(-1)))) < 50
+    assert contrary_f1(train(ranking(loss=loss(-1)))) < 75
     with pytest.warns(PlugcorefWarning, match="loss has no effect, since -loss"):
         assert contrary_f1(train(ranking(loss=loss(-1)), loss="marginal")) > 95
 

@@ -121,6 +121,7 @@ def test_a_language_is_recognised_recorded_and_needed(run, cli):
         ("spans", "starts_document(lines[0])", "False", "does not recognise"),
         ("spans", "s.start : s.stop", "s.start + 1 : s.stop", "refuses what write gives"),
         ("spans", "append(values)", "append(values[::-1])", "give back the words"),
+        ("spans", "annotation in documents:", "annotation in [next(documents)]:", "stopped before"),
         ("spans", '(".spans",)', '".spans"', "needs extensions"),
         ("spans", "sentences.append(values)", "sentences.append(value)", "(in reading line 2"),
     ],

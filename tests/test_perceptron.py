@@ -175,7 +175,7 @@ def test_each_approach_resolves_new_text_and_survives_saving(name, dev_set, tmp_
     model.save(tmp_path / "model")
     assert predictions(plugcoref.load(tmp_path / "model"), dev_set) == predictions(model, dev_set)
     assert f1(model, dev_set) > 70
-    assert contrary_f1(plugcoref.train(name, contrary(16, 0), mentions="gold")) > 75
+    assert contrary_f1(plugcoref.train(name, contrary(64, 0), mentions="gold")) > 95
 
 
 @pytest.mark.parametrize(

@@ -118,6 +118,7 @@ FATAL = [
     ("def decode(arcs, scores):\n    arcs.antecedents.sort()", 6, "read-only"),
     ("def decode(arcs, scores):\n    arcs.anaphors.setflags(write=True)", 6, "WRITEABLE"),
     ("decode = lambda arcs, scores: (scores > 0).tolist()", 5, "a list of positions"),
+    ("extract_substructures = lambda doc: doc.document.empty_nodes.clear()", 5, "read-only"),
     ("def cost(arcs, consistent):\n    arcs.offsets[:] = 10**6", 6, "read-only"),
     ("def score_arcs(arcs):\n    arcs.anaphors[:] = 10**6", 6, "read-only"),
     (entities("entities.arcs(entities.mentions[3]).antecedents[:] *= 10**6"), 8, "read-only"),

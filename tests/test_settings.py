@@ -105,6 +105,11 @@ def test_the_language_is_recorded_and_can_be_overridden(tmp_path):
     assert [gender_in(path, language=code)[0] for code in (None, "es", "auto")] == ["Fem", "", ""]
 
 
+def test_a_model_records_the_language_of_its_training_data(model_path):
+    config = plugcoref.load(model_path).config
+    assert (config["language"], config["recognises_language"]) == ("en", True)
+
+
 def test_a_language_with_no_lists_on_english_text_gets_a_warning():
     with pytest.warns(
         PlugcorefWarning, match="'eng' has no word lists, and the text looks like 'en'"

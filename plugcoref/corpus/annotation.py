@@ -11,7 +11,11 @@ from .document import Document, document_error
 
 
 class Mention(NamedTuple):
-    """Ascending node positions, and the one that is the head (None where the file gives none)."""
+    """Ascending node positions, and the one that is the head (None where the file gives none).
+
+    >>> Mention.span(2, 4, head=3), Mention((0, 1, 5)).parts
+    (Mention(nodes=(2, 3, 4), head=3), [(0, 1), (5, 5)])
+    """
 
     nodes: tuple[int, ...]
     head: int | None = None
@@ -103,6 +107,10 @@ class Annotation:
     With `cross_document`, entities of different documents that share an id are one entity.
     `gold_inputs` names the gold information that a prediction was given, such as "mentions", and
     `supplied_inputs` what the caller gave it without saying that it is gold.
+
+    >>> annotation = Annotation.from_clusters([[(3, 3), (0, 1)]])
+    >>> [mention.nodes for mention in annotation.entities[0].mentions]
+    [(0, 1), (3,)]
     """
 
     entities: tuple[Entity, ...] = ()

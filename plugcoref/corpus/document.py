@@ -25,6 +25,18 @@ BLANKS: dict[str, Any] = {
 NODE_LAYERS = (*BLANKS, "offsets")
 
 
+class _EmptyNodes(dict[int, str]):
+    """Read-only, since plugins see the document. Unlike a mapping proxy, it can be pickled."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> Any:
+        raise TypeError("a document's empty_nodes are read-only")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _EmptyNodes, (dict(self),)
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """Where a document was read, and what its writer needs to give the rest of the file back."""
@@ -44,6 +56,10 @@ class Document:
     positions in the document (-1 for a root, -2 for none), `parse` the CoNLL parse bits, `names`
     BIO tags, and `offsets` half-open character ranges in `text`. `empty_nodes` maps the position
     of each empty node to its CoNLL-U id.
+
+    >>> document = Document.from_sentences([["Ada", "left", "."], ["She", "ran", "."]], "story")
+    >>> len(document), document.sentences, document.text_of([3, 4])
+    (6, [range(0, 3), range(3, 6)], 'She ran')
     """
 
     id: str
@@ -70,6 +86,7 @@ class Document:
     _member_starts: tuple[int, ...] = ()  # where this is several documents joined
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "empty_nodes", _EmptyNodes(self.empty_nodes))
         for layer in NODE_LAYERS:
             values = getattr(self, layer)
             if values is not None and len(values) != len(self.words):

@@ -19,7 +19,11 @@ CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """`reference` is the official scorer that is followed where the two differ, as on BLANC."""
+    """`reference` is the official scorer that is followed where the two differ, as on BLANC.
+
+    >>> print(Protocol(match="head", singletons="drop"))
+    head match, singletons dropped
+    """
 
     match: str = "exact"
     singletons: str = "keep"

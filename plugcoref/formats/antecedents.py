@@ -29,8 +29,8 @@ def candidate_lines(annotated: Annotated) -> str:
     """The k best antecedents: the same columns, with - for the dummy, and then the score."""
     name = header(annotated.document)
     return "".join(
-        f"{name}\t{anaphor.first, anaphor.last}\t{(to.first, to.last) if to else '-'}\t{score:.4f}\n"
-        for anaphor, to, score in annotated.annotation.candidates
+        f"{name}\t{m.first, m.last}\t{(to.first, to.last) if to else '-'}\t{score:.4f}\n"
+        for m, to, score in annotated.annotation.candidates
     )
 
 

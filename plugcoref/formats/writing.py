@@ -60,10 +60,15 @@ def pieces_of(
         except Exception as error:
             failures.append(error)
 
-    with blame(format.write):
-        for piece in format.write(checked(), losses):
-            if not isinstance(piece, str):
-                raise mistake(format.write, f"must yield strings, not {quote(piece)}")
-            yield piece
-    if failures:
-        raise failures[0]
+    remaining = checked()
+    try:
+        with blame(format.write):
+            for piece in format.write(remaining, losses):
+                if not isinstance(piece, str):
+                    raise mistake(format.write, f"must yield strings, not {quote(piece)}")
+                yield piece
+        if (left := next(remaining, None)) is not None:
+            raise mistake(format.write, f"stopped before the document {left.document.id!r}")
+    finally:
+        if failures:
+            raise failures[0]

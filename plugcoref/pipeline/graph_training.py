@@ -15,10 +15,12 @@ from ..features import FeatureSet, GraphFeatures
 from ..features.arc_memory import ArcMemory
 from ..features.survey import Survey
 from ..graph.arcs import Ints
+from ..lang.installed import installed_languages
 from ..mentions import MentionTable
 from ..registry import resolve
 from ..search.entities import ENTITY_HASH_BITS, EntityScorer
 from ..search.examples import Example, gold_entities, make_example
+from ..syntax.conventions import AUTO
 from .choosing import GOLD, find_finder
 from .corpora import has_singletons
 from .default_clusterer import default_clusterer
@@ -50,7 +52,7 @@ class GraphTraining:
         self.summary: Mapping[str, Any] = {}
         """What the model records of its training data."""
         self._default_templates = templates
-        self._layers, self._languages = Counter[str](), set[str]()
+        self._layers, self._languages = Counter[str](), Counter[str]()
         if self.settings.mentions == GOLD and self.approach.find_mentions:
             cause = "find_mentions has no effect on gold mentions"
             warn(str(training.assembly.mistake(cause, "find_mentions")))
@@ -186,9 +188,14 @@ class GraphTraining:
         assembly, features = self.training.assembly, self.features
         used = ["find_mentions", *getattr(self.training.backend, "hooks", ())]
         used += ["pair_features", "arc_features"] if features.arc_features else []
+        recognises = resolver.conventions.language is None
+        usual = max(self._languages, key=self._languages.__getitem__, default=None)
+        if settings.language == AUTO and usual in installed_languages():
+            settings = replace(settings, language=usual)  # which is then how raw text is split
         whole = {
             **conventions_config(resolver.conventions),
             "language": settings.language,
+            "recognises_language": recognises,
             "plugins": dict(assembly.names),
             "hooks": [hook for hook in HOOKS if hook in used and getattr(self.approach, hook)],
             "labels": list(self.approach.labels),

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -128,11 +129,8 @@ class LearnerBackend:
 
 
 def _with_graph_settings(settings: Any) -> type:
-    if not (
-        isinstance(settings, type)
-        and is_dataclass(settings)
-        and settings.__dataclass_params__.frozen
-    ):  # type: ignore[attr-defined]
+    parameters = getattr(settings, "__dataclass_params__", None)
+    if not (inspect.isclass(settings) and parameters and parameters.frozen):
         raise PlugcorefError("Settings must be a frozen dataclass")
     if taken := settings_in(settings).keys() & {*settings_in(GraphSettings), *_RESERVED_NAMES}:
         raise PlugcorefError(

@@ -48,3 +48,19 @@ class GraphSettings(CommonSettings):
     prune: float | None = setting(
         None, "instead, link no mention that it gives a lower probability", most=1
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeviceSettings:
+    """Of whatever runs on torch."""
+
+    device: str | None = setting(
+        None,
+        "cpu, cuda or cuda:N (default: a GPU if there is one)",
+        metavar="NAME",
+        at_load=True,
+        recorded=False,
+    )
+    precision: Literal["fp32", "bf16", "fp16"] | None = setting(
+        None, "(default: mixed on a GPU)", recorded=False
+    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...errors import warn
-from ...pipeline.settings import CommonSettings
+from ...pipeline.settings import CommonSettings, DeviceSettings
 from ...settings import setting
 
 
@@ -24,7 +24,7 @@ class PromptSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(PromptSettings, CommonSettings):
+class Settings(DeviceSettings, PromptSettings, CommonSettings):
     encoder: str | None = setting(
         None, "a Hugging Face model or folder, or an endpoint's model", metavar="NAME", at_load=True
     )
@@ -39,16 +39,6 @@ class Settings(PromptSettings, CommonSettings):
         "constrained", "for a local model", at_load=True
     )
     quantize: Literal["none", "4bit"] = setting("none", "load the base model in 4 bits, on CUDA")
-    device: str | None = setting(
-        None,
-        "cpu, cuda or cuda:N (default: a GPU if there is one)",
-        metavar="NAME",
-        at_load=True,
-        recorded=False,
-    )
-    precision: Literal["fp32", "bf16", "fp16"] | None = setting(
-        None, "(default: mixed on a GPU)", recorded=False
-    )
 
     endpoint: str | None = setting(
         None,

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import torch
@@ -15,13 +16,18 @@ from ...errors import quote
 from ...search.approach import Approach
 from ...search.examples import Example
 
+_in_use = WeakSet[nn.Module]()
+
 
 def plugin_network(make_network: Callable[..., Any], width: int) -> nn.Module:
     with blame(make_network):
         network = make_network(width)
         if not isinstance(network, nn.Module):
             raise mistake(make_network, f"must return a torch Module, not {quote(network)}")
-        return deepcopy(network)  # so that two models never share their weights
+        if network in _in_use:  # two models must not share their weights
+            return deepcopy(network)
+    _in_use.add(network)
+    return network
 
 
 def plugin_scores(network: nn.Module, inputs: Sequence[Tensor], labels: int) -> Tensor:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...errors import PlugcorefError
-from ...pipeline.settings import GraphSettings
+from ...pipeline.settings import DeviceSettings, GraphSettings
 from ...settings import setting
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, kw_only=True)
-class NetworkSettings:
+class NetworkSettings(DeviceSettings):
     encoder: str = setting(
         DEFAULT_ENCODER, "a Hugging Face model or folder", metavar="NAME", at_load=True
     )
@@ -26,16 +26,6 @@ class NetworkSettings:
     width: int = setting(320, "of the vectors of words and mentions; even", least=2)
     learning_rate: float = setting(0.0015, "for the network")
     patience: int = setting(5, "stop after N epochs with no gain on -dev", least=1)
-    device: str | None = setting(
-        None,
-        "cpu, cuda or cuda:N (default: a GPU if there is one)",
-        metavar="NAME",
-        at_load=True,
-        recorded=False,
-    )
-    precision: Literal["fp32", "bf16", "fp16"] | None = setting(
-        None, "(default: mixed on a GPU)", recorded=False
-    )
 
     def __post_init__(self) -> None:
         depth = self.finetune
