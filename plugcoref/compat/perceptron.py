@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ class PerceptronDecoder(JointDecoder):
         result = self.argmax(list(pairs), information)
         if not isinstance(result, tuple | list) or len(result) != 7:
             raise mistake(self.argmax, "must return cort's seven values")
-        position = {arc: at for at, arc in enumerate(pairs)}
+        position = dict(zip(pairs, count()))
 
         def positions(chosen: Sequence[Arc | None], labels: Sequence[str]) -> list[int]:
             try:

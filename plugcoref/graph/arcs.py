@@ -117,7 +117,7 @@ class ScoredArcs(NamedTuple):
 def _positions(values: npt.ArrayLike) -> Ints:
     array = np.asarray(values)
     positions = np.ascontiguousarray(array, np.int32)
-    if array.dtype != positions.dtype and (positions != array).any():
+    if positions is not array and (positions != array).any():
         raise PlugcorefError("Arcs takes whole numbers: positions in doc.system_mentions")
     return positions
 
