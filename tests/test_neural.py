@@ -118,7 +118,9 @@ def test_neither_rules_nor_an_untrained_network_pass_the_tests_of_learning():
 
 @pytest.mark.parametrize("approach", APPROACHES, ids=lambda a: getattr(a, "name", a))
 def test_an_approach_trains_unchanged_on_every_backend(approach, backend):
-    model = plugcoref.train(approach, contrary(16, 0), mentions="gold", **backend)
+    # Soon et al.'s pairs never show a wrong antecedent beyond the right one, so they need more.
+    documents = contrary(64 if approach == "pair" else 16, 0)
+    model = plugcoref.train(approach, documents, mentions="gold", **backend)
     assert contrary_f1(model) > 95
 
 
