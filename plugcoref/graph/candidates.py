@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,7 +40,7 @@ def window_pairs(table: MentionTable, window: int, far: int) -> Pairs:
     if not far:
         return anaphors, anaphors - steps
     distant = _distant_antecedents(table, window, far)
-    beyond = np.array([index for found in distant for index in found], dtype=np.int32)
+    beyond = np.fromiter(chain.from_iterable(distant), np.int32)
     owners = np.repeat(indices, np.fromiter(map(len, distant), np.int32, len(distant)))
     return united((anaphors, anaphors - steps), (owners, beyond))
 

@@ -69,7 +69,8 @@ def convert(parse: Sequence[str], tags: Sequence[str]) -> Conversion:
             labels, child_heads = [], []
         labels.append(tags[node])
         child_heads.append(node)
-        for _ in range(min(closed, len(stack))):
+        while closed and stack:
+            closed -= 1
             label, first, outer_labels, outer_heads = stack.pop()
             head, coordinated = child_heads[0], False
             if len(labels) > 1:
