@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise, zip_longest
 from sys import intern
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import Verbatim, text_order, with_verbatim
@@ -138,7 +138,7 @@ def _parse(block: _Block, path: str, count: int) -> Annotated:
         columns = [("_",) * len(rows)] * (word_column + 1)
 
     def layer(column: int) -> tuple[str, ...] | None:
-        if index_column != 2 or column >= len(columns) or set(columns[column]) <= _BLANK_VALUES:
+        if index_column != 2 or column >= len(columns) or _BLANK_VALUES.issuperset(columns[column]):
             return None
         return tuple(map(intern, columns[column]))
 
@@ -309,7 +309,7 @@ def _check_trees(parse: Sequence[str], starts: Sequence[int], fail: Fail) -> Non
     if None in changes:
         node = changes.index(None)
         raise fail(f"broken parse tree: {quote(parse[node])} is not a bit such as (NP*)", node)
-    depths = list(accumulate(change or 0 for change in changes))
+    depths = list(accumulate(cast("list[int]", changes)))
     for start, end in pairwise([*starts, len(parse)]):
         sentence = depths[start:end]
         if min(sentence) < 0:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain, count, repeat
+from operator import itemgetter
 from pathlib import Path
 
 from ..blame import blame, mistake
@@ -97,16 +98,11 @@ def read_as(
 ) -> Iterator[Annotated]:
     """Holds a plugin's documents to what the built-in readers make sure of."""
     read = getattr(format, "read_response", format.read) if predicted else format.read
-    reached = 0
-
-    def counted_lines() -> Iterator[str]:
-        nonlocal reached
-        for reached, line in enumerate(lines, 1):  # noqa: B007
-            yield line
-
+    lines_read = count()
+    counted_lines = map(itemgetter(0), zip(lines, lines_read, strict=False))
     try:
         with blame(read):
-            for annotated in read(counted_lines(), path):
+            for annotated in read(counted_lines, path):
                 if not isinstance(annotated, Annotated):
                     raise mistake(read, f"must yield Annotated values, not {quote(annotated)}")
                 if source_of(annotated.document) is None:
@@ -117,7 +113,7 @@ def read_as(
     except PlugcorefError as error:
         if error.path == path:
             raise
-        cause = f"{error.cause} (in reading line {reached} of {path})"
+        cause = f"{error.cause} (in reading line {next(lines_read)} of {path})"
         raise PlugcorefError(cause, error.path, error.line) from error
 
 

@@ -327,6 +327,8 @@ def in_name(table: MentionTable) -> list[str]:
     tags = table.document.names
     if not tags:
         return [""] * len(table.heads)
-    inside = [*(tag[0] in "IE" for tag in tags), False]
+    tags = (*tags, "O")
     rows = zip(table.firsts, table.lasts, strict=True)
-    return ["<" * inside[first] + ">" * inside[last + 1] for first, last in rows]
+    return [
+        "<" * (tags[first][0] in "IE") + ">" * (tags[last + 1][0] in "IE") for first, last in rows
+    ]

@@ -25,7 +25,8 @@ def _stem(word: str, language: Language) -> str:
 @attribute
 def stem(table: MentionTable) -> list[str]:
     """The head's lemma without common endings, so that "attacked" is like "attacks"."""
-    return [_stem(lemma, table.language) for lemma in table["lemma"]]
+    language = table.language
+    return [_stem(lemma, language) for lemma in table["lemma"]]
 
 
 @attribute

@@ -56,7 +56,7 @@ class Conventions:
 
     def _recognised(self, words: Sequence[str]) -> Language | None:
         sample = words[:_SAMPLE]
-        counts = [sum(word in language.common_words for word in sample) for language in self.known]
+        counts = [sum(map(language.common_words.__contains__, sample)) for language in self.known]
         best = max(counts, default=-1)
         return self.known[counts.index(best)] if 25 * best >= len(sample) else None
 
