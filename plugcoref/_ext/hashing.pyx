@@ -2,22 +2,47 @@
 
 import numpy as np
 
+from cpython.long cimport PyLong_AsLongAndOverflow
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 from .mixing cimport mix
 
 
+cdef uint32_t START = 2166136261U, PRIME = 16777619U  # of the FNV hash
+
+
 cdef uint32_t _hash(object value) except? 0:
-    """Zero stands for a missing value, and for nothing else."""
-    cdef uint32_t h = 2166136261U
+    """That of the value's text. Zero stands for a missing value, and for nothing else."""
+    cdef uint32_t h = START
     cdef Py_UCS4 character
-    if value is None:
+    cdef str text
+    cdef long number
+    cdef int overflow  # which makes the number -1
+    if type(value) is str:
+        text = <str>value
+    elif value is None:
         return 0
-    cdef str text = value if type(value) is str else format(value)
+    elif type(value) is bool:
+        text = "True" if value is True else "False"
+    elif type(value) is int and 0 <= (number := PyLong_AsLongAndOverflow(value, &overflow)) < 1000000000:
+        return _hash_of_digits(number)
+    else:
+        text = format(value)
     if not text:
         return 0
     for character in text:
-        h = (h ^ <uint32_t>character) * <uint32_t>16777619U
+        h = (h ^ <uint32_t>character) * PRIME
+    return mix(h) or 1
+
+
+cdef inline uint32_t _hash_of_digits(uint32_t number) noexcept:
+    """Formatting it would be the slow part."""
+    cdef uint32_t h = START, unit = 1
+    while number // unit >= 10:
+        unit *= 10
+    while unit:
+        h = (h ^ (48 + number // unit % 10)) * PRIME
+        unit //= 10
     return mix(h) or 1
 
 
@@ -30,15 +55,13 @@ def hash_column(values):
     result = np.zeros(len(values) + 1, dtype=np.uint32)
     cdef uint32_t[::1] out = result
     cdef Py_ssize_t at = 0
-    cdef dict known = {}
+    cdef uint32_t h = 0
+    previous = None
     for value in values:
         at += 1
-        if type(value) is int:  # formatting is the slow part
-            if value not in known:
-                known[value] = _hash(value)
-            out[at] = known[value]
-        else:
-            out[at] = _hash(value)
+        if value is not previous:
+            h, previous = _hash(value), value
+        out[at] = h
     return result
 
 

@@ -1,9 +1,11 @@
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+cimport cython
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint32_t, uint64_t
 
 cdef enum:
     BATCH = 128  # antecedents scored together
 
 
+@cython.final
 cdef class Weights:
     cdef readonly object array
     cdef readonly object totals_array
@@ -17,6 +19,7 @@ cdef class Weights:
     cdef void add(self, uint32_t index, float delta) noexcept nogil
 
 
+@cython.final
 cdef class Kernel:
     cdef readonly Weights weights
     cdef readonly int n_mentions
@@ -33,7 +36,7 @@ cdef class Kernel:
     cdef float[:, ::1] antecedent_scores
     cdef int64_t[:, ::1] antecedent_versions
     cdef uint8_t[:, ::1] outcomes
-    cdef uint8_t[::1] compared
+    cdef int8_t[::1] compared
     cdef const uint32_t[:, ::1] listed_places
     cdef const float[:, ::1] listed_values
     cdef const uint32_t[::1] listed_seeds
@@ -43,6 +46,9 @@ cdef class Kernel:
     cdef public uint8_t[::1] updated  # if set, a flag for each arc that learning has used
 
     cdef uint32_t part(self, int template, int side, int mention) noexcept nogil
+    cdef void warm(self) noexcept nogil
+    cdef const uint8_t* outcome(self, int which, int selection, int anaphor, const int32_t* antecedents, int n) noexcept nogil
+    cdef void place(self, int template, int selection, int anaphor, const int32_t* antecedents, int n, int m, int label, uint32_t mask, uint32_t* places) noexcept nogil
     cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil
     cdef void visit(self, int kinds, int action, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil
     cdef float visit_listed(self, Py_ssize_t row, int label, float delta) noexcept nogil

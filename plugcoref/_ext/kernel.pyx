@@ -11,9 +11,20 @@ of places and values for each arc, which callers name by its position among the 
 
 import numpy as np
 
+cimport cython
 from libc.string cimport memset
 
 from .mixing cimport mix
+
+cdef extern from *:
+    """
+    #ifdef __GNUC__
+    #define prefetch __builtin_prefetch
+    #else
+    #define prefetch(address)
+    #endif
+    """
+    void prefetch(const void* address) noexcept nogil
 
 cdef enum:
     SAME, OVERLAP, DISTANCE, NESTING, SIMILARITY  # comparisons
@@ -41,6 +52,10 @@ cdef enum:
 
 cdef enum:
     UNIT = 4096
+    AHEAD = 32  # templates whose weights are fetched before the first is read
+    LANES = 16
+    LINE = 64  # bytes of cache
+    ALL = -1  # in `compared`, for outcomes that are of all the arcs, and not of one group's
 
 VECTOR_LENGTH = UNIT
 
@@ -54,6 +69,7 @@ for _distance in range(257):
     BUCKETS[_distance] = sum([_distance > _limit for _limit in DISTANCE_LIMITS])
 
 
+@cython.final
 cdef class Weights:
     """A power of two of weights. While training, also what their lazy average needs."""
 
@@ -100,6 +116,12 @@ cdef inline uint8_t similarity(const short* a, const short* b, Py_ssize_t size) 
     return product if product < 10 else min(14, 5 + product // 2)
 
 
+cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t at
+    for at in range(size // LINE):
+        prefetch(<const char*>start + at * LINE)
+
+
 cdef inline Py_ssize_t batch_end(const int32_t* anaphors, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t end = start + 1
     while end < n and end - start < BATCH and anaphors[end] == anaphors[start]:
@@ -107,6 +129,7 @@ cdef inline Py_ssize_t batch_end(const int32_t* anaphors, Py_ssize_t start, Py_s
     return end
 
 
+@cython.final
 cdef class Kernel:
     """One program's features over one graph. Not to be shared between threads."""
 
@@ -129,7 +152,7 @@ cdef class Kernel:
         self.antecedent_gates = encoded.antecedent_gates
         self.n_mentions = len(encoded.anaphor_gates)
         self.outcomes = np.zeros((len(program.comparison_table) + 1, BATCH), dtype=np.uint8)
-        self.compared = np.zeros(len(program.comparison_table) + 1, dtype=np.uint8)
+        self.compared = np.zeros(len(program.comparison_table) + 1, dtype=np.int8)
         self.antecedent_scores = np.zeros((self.n_labels, self.n_mentions), dtype=np.float32)
         self.antecedent_versions = np.full((self.n_labels, self.n_mentions), -1, dtype=np.int64)
         rows = program.template_table[:, PART_ROW].max(initial=0) + 1
@@ -152,12 +175,21 @@ cdef class Kernel:
             h = mix(h + self.columns[row[at], mention])
         return h
 
+    cdef void warm(self) noexcept nogil:
+        """Read the graph's tables in order, which is quicker than missing each line in turn."""
+        fetch(&self.columns[0, 0], self.columns.shape[0] * self.n_mentions * sizeof(uint32_t))
+        fetch(&self.antecedent_parts[0, 0], self.antecedent_parts.shape[0] * self.n_mentions * sizeof(uint32_t))
+
+    cdef inline const uint8_t* outcome(self, int which, int selection, int anaphor, const int32_t* antecedents, int n) noexcept nogil:
+        """As `compare`, unless it was last made for the same `selection` of this visit's arcs."""
+        if self.compared[which] != selection:
+            self.compared[which] = selection
+            self.compare(which, anaphor, antecedents, n)
+        return &self.outcomes[which, 0]
+
     cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil:
-        """The outcome of one comparison for each antecedent, computed once per visit."""
+        """The outcome of one comparison for each antecedent."""
         cdef uint8_t* out = &self.outcomes[which, 0]
-        if self.compared[which]:
-            return out
-        self.compared[which] = 1
         cdef int kind = self.comparisons[which, 0], j, b
         cdef int left = self.comparisons[which, 1], right = self.comparisons[which, 2]
         cdef const uint32_t* values
@@ -207,19 +239,18 @@ cdef class Kernel:
 
     cdef void visit(self, int kinds, int action, int anaphor, const int32_t* antecedents, int n, int label, float* scores) noexcept nogil:
         """Act on the features of at most BATCH arcs, in the groups of the given kinds."""
-        cdef int32_t[BATCH] slots
-        cdef int32_t[BATCH] chosen
-        cdef uint32_t[BATCH] places
+        cdef int32_t[BATCH] slots, chosen
+        cdef int32_t[AHEAD] active
+        cdef uint32_t[AHEAD * BATCH] places
         cdef float[BATCH] sums
-        cdef int group, template, atom, j, m, allowed
-        cdef uint32_t base, stride, mask = self.weights.mask
+        cdef int group, template, end, at, j, m, count, allowed, selection
+        cdef uint32_t dropout, step = <uint32_t>self.weights.step
+        cdef uint32_t mask = 0x7FFFFFFF if action == RECORD else self.weights.mask
         cdef const float* weights = self.weights.values
-        cdef const int32_t* row
-        cdef const uint32_t* parts
+        cdef const uint32_t* row
         cdef const uint8_t* outcome
         cdef const uint64_t* gates = &self.antecedent_gates[0]
-        cdef uint32_t dropout
-        if kinds & PAIR:
+        if kinds & (PAIR | NEW):
             memset(&self.compared[0], 0, self.compared.shape[0])
         for group in range(self.groups.shape[0]):
             if not (self.groups[group, KIND] & kinds and self.anaphor_gates[anaphor] >> group & 1):
@@ -228,7 +259,7 @@ cdef class Kernel:
             dropout = 0 if self.groups[group, KIND] == ANTECEDENT else self.weights.dropout
             outcome, allowed = ZEROS, 1
             if self.groups[group, CONDITION] >= 0:
-                outcome = self.compare(self.groups[group, CONDITION], anaphor, antecedents, n)
+                outcome = self.outcome(self.groups[group, CONDITION], ALL, anaphor, antecedents, n)
                 allowed = self.groups[group, ALLOWED]
             m = 0
             for j in range(n):
@@ -236,40 +267,73 @@ cdef class Kernel:
                 m += (gates[antecedents[j]] >> group) & (allowed >> outcome[j]) & 1
             if m == 0:
                 continue
-            for template in range(self.groups[group, BEGIN], self.groups[group, END]):
-                row = &self.templates[template, 0]
-                if dropout and mix(<uint32_t>row[SEED] + <uint32_t>self.weights.step) < dropout:
-                    continue
-                base = self.part(template, ANAPHOR_COLUMNS, anaphor) + label * LABEL_STRIDE
-                if row[PART_ROW] >= 0:
-                    parts = &self.antecedent_parts[row[PART_ROW], 0]
-                    for j in range(m):
-                        places[j] = base + parts[chosen[j]]
-                else:
-                    for j in range(m):
-                        places[j] = base
-                for atom in range(MAX_ATOMS):
-                    if row[COMPARISONS + atom] < 0:
-                        break
-                    outcome = self.compare(row[COMPARISONS + atom], anaphor, antecedents, n)
-                    stride = row[STRIDES + atom]
-                    if m == n:
-                        for j in range(m):
-                            places[j] += <unsigned short>(<unsigned short>stride * outcome[j])
+            selection = ALL if slots[m - 1] == m - 1 and m >= n - 1 else group + 1
+            template, end = self.groups[group, BEGIN], self.groups[group, END]
+            while template < end:
+                count = 0
+                while template < end and count < AHEAD:
+                    active[count] = template
+                    count += mix(<uint32_t>self.templates[template, SEED] + step) >= dropout
+                    template += 1
+                for at in range(count):
+                    if selection == ALL:
+                        self.place(active[at], ALL, anaphor, antecedents, n, m, label, mask, places + at * m)
                     else:
-                        for j in range(m):
-                            places[j] += stride * outcome[slots[j]]
+                        self.place(active[at], selection, anaphor, chosen, m, m, label, mask, places + at * m)
                 if action == SUM:
-                    for j in range(m):
-                        sums[j] += weights[places[j] & mask]
+                    for j in range(count * m):
+                        prefetch(weights + places[j])
+                    for at in range(count):
+                        row = places + at * m
+                        for j in range(m):
+                            sums[j] += weights[row[j]]
                 elif action == UPDATE:
-                    self.weights.add(places[0] & mask, self.delta)
+                    for at in range(count):
+                        prefetch(self.weights.totals + places[at])
+                    for at in range(count):
+                        self.weights.add(places[at], self.delta)
                 else:
-                    for j in range(m):
-                        self.record[slots[j] * self.templates.shape[0] + template] = places[j] & 0x7FFFFFFF
+                    for at in range(count):
+                        for j in range(m):
+                            self.record[slots[j] * self.templates.shape[0] + active[at]] = places[at * m + j]
             if action == SUM:
                 for j in range(m):
                     scores[slots[j]] += sums[j]
+
+    cdef inline void place(self, int template, int selection, int anaphor, const int32_t* antecedents, int n, int m, int label, uint32_t mask, uint32_t* places) noexcept nogil:
+        """The template's place for the first `m` of the `n` antecedents of a selection."""
+        cdef const int32_t* row = &self.templates[template, 0]
+        cdef uint32_t base = self.part(template, ANAPHOR_COLUMNS, anaphor) + label * LABEL_STRIDE
+        cdef const uint32_t* parts
+        cdef const uint8_t* outcome
+        cdef unsigned short[BATCH] steps
+        cdef unsigned short stride
+        cdef int atom, j, block, blocks = (m + LANES - 1) // LANES
+        if row[COMPARISONS] < 0 and row[PART_ROW] >= 0:
+            parts = &self.antecedent_parts[row[PART_ROW], 0]
+            for j in range(m):
+                places[j] = (base + parts[antecedents[j]]) & mask
+            return
+        # Whole blocks, which the compiler makes vector instructions of with no loop for the rest.
+        for block in range(blocks):
+            for j in range(LANES):
+                steps[block * LANES + j] = 0
+        for atom in range(MAX_ATOMS):
+            if row[COMPARISONS + atom] < 0:
+                break
+            outcome = self.outcome(row[COMPARISONS + atom], selection, anaphor, antecedents, n)
+            stride = row[STRIDES + atom]
+            for block in range(blocks):
+                for j in range(LANES):
+                    steps[block * LANES + j] += stride * outcome[block * LANES + j]
+        if row[PART_ROW] >= 0:
+            parts = &self.antecedent_parts[row[PART_ROW], 0]
+            for j in range(m):
+                places[j] = (base + parts[antecedents[j]] + steps[j]) & mask
+        else:
+            for block in range(blocks):
+                for j in range(LANES):
+                    places[block * LANES + j] = (base + steps[block * LANES + j]) & mask
 
     cdef float visit_listed(self, Py_ssize_t row, int label, float delta) noexcept nogil:
         """The weight of an arc's listed features, after adding `delta` times its value to each."""
@@ -396,7 +460,6 @@ cdef class Kernel:
             while start < anaphors.shape[0]:
                 end = batch_end(&anaphors[0], start, anaphors.shape[0])
                 for which in range(self.comparisons.shape[0]):
-                    self.compared[which] = 0
                     outcome = self.compare(which, anaphors[start], &antecedents[start], end - start)
                     for at in range(start, end):
                         out[at, which] = outcome[at - start]

@@ -82,6 +82,8 @@ cdef class Lesson:
         """One step for each substructure in `order`. Returns how many updated the weights."""
         cdef Py_ssize_t at, updates = 0
         with nogil:
+            if self.kernel.n_mentions < 64 * order.shape[0]:  # or most of it would not be read
+                self.kernel.warm()
             for at in range(order.shape[0]):
                 updates += self.step(order[at])
         return updates

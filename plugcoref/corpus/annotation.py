@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..registry import load_view
@@ -85,14 +86,26 @@ class _Link(NamedTuple):
 class Entity(_Entity):
     """`name` is what to call it, where it was predicted."""
 
-    name: str | None = None
+    _naming: Callable[[], str] | None = None  # since most names are never asked for
+
+    @cached_property
+    def name(self) -> str | None:
+        return self._naming() if self._naming else None
 
     def _replace(self, **changes: Any) -> Entity:
-        name = changes.pop("name", self.name)
+        kept = {"name": changes.pop("name")} if "name" in changes else vars(self)
         entity = super()._replace(**changes)
-        if name is not None:
-            entity.name = name
+        vars(entity).update(kept)
         return entity
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"name": self.name}
+
+
+def named_later(entity: Entity, naming: Callable[[], str]) -> Entity:
+    named = Entity(*entity)
+    named._naming = naming
+    return named
 
 
 class Link(_Link):

@@ -45,6 +45,29 @@ def nested(spans: Iterable[Span]) -> list[Span]:
     return kept
 
 
+class Nesting:
+    """Some spans, to which others are added only if they cross none."""
+
+    def __init__(self, spans: Iterable[Span]) -> None:
+        self._furthest_last: dict[int, int] = {}  # by first word
+        self._furthest_first: dict[int, int] = {}  # by last word
+        for span in spans:
+            self._add(*span)
+
+    def _add(self, first: int, last: int) -> None:
+        self._furthest_last[first] = max(self._furthest_last.get(first, last), last)
+        self._furthest_first[last] = min(self._furthest_first.get(last, first), first)
+
+    def take(self, span: Span) -> bool:
+        """Whether it was added."""
+        (first, last), lasts, firsts = span, self._furthest_last, self._furthest_first
+        for word in range(first, last):
+            if lasts.get(word + 1, last) > last or firsts.get(word, first) < first:
+                return False
+        self._add(first, last)
+        return True
+
+
 def core_words(
     document: Document, positions: Sequence[int], mention: Mention, head: int
 ) -> tuple[int, int, bool]:

@@ -125,7 +125,7 @@ class Program:
             set_offsets[row] = offsets + filled
             members.append(hashes)
             filled += len(hashes)
-        gates = {"ana": np.full(size, ~np.uint64(0)), "ante": np.full(size, ~np.uint64(0))}
+        gates = {side: np.full(size, ~np.uint64(0)) for side in ("ana", "ante")}
         gates["ante"][0] = sum(1 << at for at, (kind, _) in enumerate(self._groups) if kind == _NEW)
         for group, (_, conditions) in enumerate(self._groups):
             for atom, values in conditions:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
+from .._ext.columns import Remembered, where
+from ..lang import Language
 from .table import MentionTable, attribute
 
 _QUANTIFIERS = ("Ind", "Tot", "Neg")
@@ -29,12 +32,17 @@ class _Pronoun(NamedTuple):
     gender: str
 
 
+@lru_cache(maxsize=16)
+def _pronouns(language: Language) -> dict[str, _Pronoun]:
+    return {form: _Pronoun(*agreement) for form, agreement in language.pronouns.items()}
+
+
 def _listed_pronouns(table: MentionTable) -> list[_Pronoun | None]:
-    pronouns = {form: _Pronoun(*agreement) for form, agreement in table.language.pronouns.items()}
-    return [
-        pronouns.get(head) if tag == "PRON" and not listed else None
-        for head, tag, listed in zip(table["head"], table["upos"], table["is_list"], strict=True)
-    ]
+    pronouns, heads, listed = _pronouns(table.language), table["head"], table["is_list"]
+    found: list[_Pronoun | None] = [None] * len(heads)
+    for row in where(table["upos"], ["PRON"]):
+        found[row] = None if listed[row] else pronouns.get(heads[row])
+    return found
 
 
 @attribute
@@ -141,6 +149,8 @@ def _agreement(table: MentionTable, name: str) -> list[str]:
     syntax = table.syntax
     if not table.document.feats:
         return [""] * len(table.heads)
+    if table.language.natural_gender and not table.document.empty_nodes:
+        return [features.get(name, "") for features in table.features]
     values = []
     for head, features in zip(table.heads, table.features, strict=True):
         if features.get("Poss") == "Yes" and name != "Person" and not table.language.natural_gender:
@@ -229,7 +239,12 @@ def gender(table: MentionTable) -> list[str]:
 
 @attribute
 def name_type(table: MentionTable) -> list[str]:
-    return [tag[2:] for tag in table.at_heads(table.document.names)]
+    return _without_prefix(table.at_heads(table.document.names))
+
+
+@Remembered
+def _without_prefix(tag: str) -> str:
+    return tag[2:]
 
 
 @attribute

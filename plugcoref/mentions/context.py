@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from itertools import accumulate
 from operator import ne
 
+from .._ext.columns import Remembered, beside, capped, take, where
 from .table import MentionTable, attribute
+from .wording import POWERS_OF_TWO
 
 _FUNCTIONS = {"nsubj": "subject", "obj": "object", "iobj": "object", "obl": "oblique"}
+_COMPLEMENTS = frozenset(("csubj", "ccomp", "xcomp", "amod", "obj", "cop", "advcl"))
 
 
 @attribute
@@ -50,21 +53,20 @@ def place(table: MentionTable) -> list[int]:
     """How many mentions of the sentence come before, up to 4."""
     counts, count, previous = [], 0, -1
     for sentence in table["sentence"]:
-        count = min(count + 1, 4) if sentence == previous else 0
+        count = count + 1 if sentence == previous else 0
         counts.append(count)
         previous = sentence
-    return counts
+    return capped((0, 1, 2, 3, 4), counts)
 
 
 @attribute
 def opening(table: MentionTable) -> list[int]:
     """The sentence's number, rounded down to 0, 1, 2, 4 or 8."""
-    return [1 << min(sentence, 8).bit_length() >> 1 for sentence in table["sentence"]]
+    return capped(POWERS_OF_TWO[:9], table["sentence"])
 
 
 def _beside(table: MentionTable, layer: Sequence[str], nodes: list[int], step: int) -> list[str]:
-    edges = {*table.document.sentence_starts, len(layer)}
-    return ["<edge>" if node + (step > 0) in edges else layer[node + step] for node in nodes]
+    return beside(layer, nodes, step, {*table.document.sentence_starts, len(layer)}, "<edge>")
 
 
 @attribute
@@ -122,16 +124,19 @@ def ancestry(table: MentionTable) -> list[str]:
 @attribute
 def function(table: MentionTable) -> list[str]:
     """subject, object, oblique, predicate, possessor or other."""
+    functions, copulas = _functions(table["deprel"]), table.language.copulas
+    rows = zip(functions, table["deprel"], table["governor"], table.dependents, strict=True)
     return [
-        "predicate"
-        if "cop" in dependents or (deprel == "obj" and governor in table.language.copulas)
-        else "possessor"
-        if deprel == "nmod:poss"
-        else _FUNCTIONS.get(deprel.partition(":")[0], "other")
-        for deprel, governor, dependents in zip(
-            table["deprel"], table["governor"], table.dependents, strict=True
-        )
+        "predicate" if "cop" in dependents or (deprel == "obj" and governor in copulas) else usual
+        for usual, deprel, governor, dependents in rows
     ]
+
+
+@Remembered
+def _functions(deprel: str) -> str:
+    return (
+        "possessor" if deprel == "nmod:poss" else _FUNCTIONS.get(deprel.partition(":")[0], "other")
+    )
 
 
 @attribute
@@ -156,16 +161,13 @@ def shape(table: MentionTable) -> list[str]:
 @attribute
 def frame(table: MentionTable) -> list[str]:
     """For a pronoun, the kinds of complement in its clause, which give away an empty "it"."""
-    syntax = table.syntax
-    kinds = ("csubj", "ccomp", "xcomp", "amod", "obj", "cop", "advcl")
-    return [
-        " ".join(
-            [syntax.relations[c] for c in syntax.children[parent] if syntax.relations[c] in kinds]
-        )
-        if parent is not None and kind in ("pronoun", "demonstrative")
-        else ""
-        for parent, kind in zip(table["parent"], table["type"], strict=True)
-    ]
+    children, relations, parents = table.syntax.children, table.syntax.relations, table["parent"]
+    frames = [""] * len(parents)
+    for row in where(table["type"], ("pronoun", "demonstrative")):
+        if parents[row] is not None:
+            found = take(relations, children[parents[row]])
+            frames[row] = " ".join(filter(_COMPLEMENTS.__contains__, found))
+    return frames
 
 
 @attribute
@@ -175,16 +177,16 @@ def depth(table: MentionTable) -> list[int]:
     for last in table.lasts:
         while ends and ends[-1] < last:
             ends.pop()
-        depths.append(min(len(ends), 2))
+        depths.append(len(ends))
         ends.append(last)
-    return depths
+    return capped((0, 1, 2), depths)
 
 
 @attribute
 def clause(table: MentionTable) -> list[int]:
     """The node of the nearest predicate at or above the head."""
     heads, relations, upos = table.syntax.heads, table.syntax.relations, table.syntax.upos
-    has_subject = {heads[node] for node, relation in enumerate(relations) if relation == "nsubj"}
+    has_subject = set(take(heads, where(relations, ["nsubj"])))
     found = []
     for node in table.heads:
         while node not in has_subject and heads[node] >= 0:
@@ -243,8 +245,10 @@ def participant(table: MentionTable) -> list[str]:
             meant.append("")
         elif person != "3":
             meant.append(speaker if person == "1" else addressee)
-        else:
+        elif name and bearers:
             meant.append(next(filter(None, map(bearers.get, reversed(name))), ""))
+        else:
+            meant.append("")
     return meant
 
 
@@ -253,7 +257,7 @@ def quotation(table: MentionTable) -> list[int]:
     """The number of the quotation that holds the head, or 0."""
     marks = {'"': None, "“": True, "``": True, "«": True, "”": False, "''": False, "»": False}
     words = table.document.words
-    events = [node for node, word in enumerate(words) if word in marks]
+    events = where(words, marks)
     paragraphs = set(table.document.paragraph_starts)  # an open quotation ends with its paragraph
     changes, states, count = [-1], [0], 0
     for node in sorted({*events, *paragraphs}):
@@ -315,10 +319,10 @@ def next_pronoun(table: MentionTable) -> list[str]:
             counts = votes.setdefault(key, {})
             counts[following] = counts.get(following, 0) + 1
     best = {
-        key: max((min(count, 3), pronoun) for pronoun, count in counts.items())
+        key: "{1} {0}".format(*max(zip(capped((0, 1, 2, 3), counts.values()), counts, strict=True)))
         for key, counts in votes.items()
     }
-    return ["{1} {0}".format(*best[key]) if key in best else "" for key in table["key"]]
+    return [best.get(key, "") for key in table["key"]]
 
 
 @attribute
@@ -327,8 +331,9 @@ def in_name(table: MentionTable) -> list[str]:
     tags = table.document.names
     if not tags:
         return [""] * len(table.heads)
-    tags = (*tags, "O")
-    rows = zip(table.firsts, table.lasts, strict=True)
-    return [
-        "<" * (tags[first][0] in "IE") + ">" * (tags[last + 1][0] in "IE") for first, last in rows
-    ]
+    return _runs_on(take(tags, table.firsts), beside(tags, table.lasts, 1, {len(tags)}, "O"))
+
+
+@Remembered
+def _runs_on(first_tag: str, next_tag: str) -> str:
+    return "<" * (first_tag[0] in "IE") + ">" * (next_tag[0] in "IE")

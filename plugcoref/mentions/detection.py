@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
+from .._ext.columns import take, where
+from .._ext.trees import extents
 from ..corpus import Mention
-from ..corpus.annotation import text_order
 from ..corpus.document import document_error
 from ..errors import PlugcorefError
 from ..syntax import Syntax
 
 _NOMINALS = frozenset(("NOUN", "PROPN", "PRON"))
+_SOMETIMES_NOMINAL = ("DET", "ADJ", "NUM", "SYM", "X", "ADV")
 _INSIDE_A_WORD = frozenset(("flat", "fixed", "goeswith"))
 _ARGUMENTS = frozenset(("nsubj", "obj", "iobj", "obl", "nmod", "appos", "conj", "root"))
 _OUTSIDE = frozenset(("case", "cc", "mark", "cop", "aux", "discourse", "vocative", "reparandum"))
 _CLAUSAL = frozenset(
     ("nsubj", "csubj", "expl", "obl", "advcl", "advmod", "parataxis", "dislocated", "obj", "ccomp")
 )
+_OF_PREDICATES = frozenset(("cop", "nsubj"))
 _PAIRED = {"(": ")", "[": "]", "“": "”", "«": "»", "‘": "'", '"': '"', "'": "'"}
 
 
@@ -40,27 +45,34 @@ def detect_mentions(syntax: Syntax) -> list[Mention]:
     """The mentions of a document with a tree, in text order."""
     found = _from_phrases(syntax) if syntax.has_phrases else _from_dependencies(syntax)
     heads: dict[tuple[int, int], int] = {}
+    upos, lower = syntax.upos, syntax.lower
     for first, last, head in found:
-        heads.setdefault(_trim(syntax, first, last, head), head)
+        if upos[first] == "PUNCT" or upos[last] == "PUNCT" or lower[last] == "]":
+            first, last = _trim(syntax, first, last, head)
+        heads.setdefault((first, last), head)
     if syntax.has_phrases:
         for first, last in _repeated_names(syntax, heads):
             heads.setdefault((first, last), last)
-    return sorted((Mention.span(*span, head) for span, head in heads.items()), key=text_order)
+    spans = sorted(sorted(heads, reverse=True), key=itemgetter(0))  # outer before inner
+    nodes = tuple(range(len(upos)))
+    return [Mention(nodes[span[0] : span[1] + 1], heads[span]) for span in spans]
 
 
 def _repeated_names(syntax: Syntax, spans: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
     """Names inside longer names, such as "Ohio" in "Ohio State", that also stand on their own."""
     words, tags = syntax.document.words, syntax.tags
-    alone = {words[a : b + 1] for a, b in spans if b - a < 3 and tags[b].startswith("NNP")}
-    for first, tag in enumerate(tags):
-        for end in range(first + 3, first, -1) if tag.startswith("NNP") else ():
-            if words[first:end] in alone and end < len(tags) and tags[end].startswith("NNP"):
-                names = syntax.document.names
-                if not (names and names[end] == "I-PERSON") and not tags[first - 1].startswith(
-                    "NNP"
-                ):
+    names, proper = syntax.document.names, set(where(tags, _proper_tags(syntax)))
+    alone = {words[a : b + 1] for a, b in spans if b in proper and b - a < 3}
+    for first in proper:
+        for end in range(first + 3, first, -1) if (first - 1) % len(tags) not in proper else ():
+            if end in proper and words[first:end] in alone:
+                if not (names and names[end] == "I-PERSON"):
                     yield first, end - 1
                 break
+
+
+def _proper_tags(syntax: Syntax) -> set[str]:
+    return {tag for tag in set(syntax.tags) if tag.startswith("NNP")}
 
 
 def _trim(syntax: Syntax, first: int, last: int, head: int) -> tuple[int, int]:
@@ -91,32 +103,35 @@ def _from_phrases(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
         if coordinated and head in largest:
             yield *largest[head], head
         largest[head] = first, last
-    tags, deprels = syntax.tags, syntax.deprels
+    tags, deprels, lower = syntax.tags, syntax.deprels, syntax.lower
+    focus_words = syntax.language.focus_words
     for head, (first, last) in largest.items():
         if tags[head] == "PRP" and not _heads_list(syntax, head):
             first = last = head
-        while first < head and syntax.lower[first] in syntax.language.focus_words:
+        while first < head and lower[first] in focus_words:
             first += 1
         if tags[head] != "EX":
             yield first, last, head
     names = syntax.document.names or ()
     start = 0
-    for node, tag in enumerate(names):
+    for node in where(names, set(names) - {"O"}):
+        tag = names[node]
         start = node if tag[0] == "B" else start
         ends = tag[0] == "I" and (node + 1 == len(tags) or names[node + 1][0] != "I")
         head = syntax.head_of(range(start, node + 1)) if ends else -1
         if head in largest and (largest[head][1] < node or largest[head][0] > start):
             yield start, node, head
-    start = 0
-    for node, tag in enumerate(tags):
-        if tag == "PRP$" or (tag == "PRP" and node not in largest):
+    for node in where(tags, ("PRP", "PRP$")):
+        if tags[node] == "PRP$" or node not in largest:
             yield node, node, node
-        if not tag.startswith("NNP"):
-            start = node + 1
-        elif not _name_goes_on(syntax, node):
-            if node not in largest or (deprels[node] != "compound" and _heads_list(syntax, node)):
-                yield start, node, node
-            start = node + 1
+    words = 0  # of the name so far
+    for node in where(tags, _proper_tags(syntax)):
+        if _name_goes_on(syntax, node):
+            words += 1
+            continue
+        if node not in largest or (deprels[node] != "compound" and _heads_list(syntax, node)):
+            yield node - words, node, node
+        words = 0
 
 
 def _name_goes_on(syntax: Syntax, node: int) -> bool:
@@ -141,25 +156,28 @@ def _from_dependencies(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
     """The subtree of each nominal, without what belongs to its clause, and each empty pronoun."""
     upos, relations, children = syntax.upos, syntax.relations, syntax.children
     empty = syntax.document.empty_nodes
-    firsts, lasts = _extents(syntax)
-    for node, tag in enumerate(upos):
-        relation = relations[node]
+    firsts, lasts = extents(syntax.heads, children, empty)
+    for node in where(upos, {*_NOMINALS, *_SOMETIMES_NOMINAL, "_"}):
+        tag, relation = upos[node], relations[node]
         if node in empty:
             if tag in _NOMINALS or tag == "_":
                 yield node, node, node
             continue
         if relation in _INSIDE_A_WORD or not (tag in _NOMINALS or _acts_as_nominal(syntax, node)):
             continue
-        dependents = [child for child in children[node] if child not in empty]
-        predicate = any(relations[child] in ("cop", "nsubj") for child in dependents)
-        first = last = node
-        for child in reversed([child for child in dependents if child < node]):
+        dependents = [c for c in children[node] if c not in empty] if empty else children[node]
+        if not dependents:
+            yield node, node, node
+            continue
+        predicate = not _OF_PREDICATES.isdisjoint(take(relations, dependents))
+        first, last, middle = node, node, bisect_left(dependents, node)
+        for child in reversed(dependents[:middle]):
             kind = relations[child]
             if kind in _OUTSIDE or (predicate and kind in _CLAUSAL):
                 break
             first = min(first, firsts[child])
         conjunct_end = None
-        for child in (child for child in dependents if child > node):
+        for child in dependents[middle:]:
             kind = relations[child]
             if kind == "conj" and upos[child] in _NOMINALS and not _has_subject(syntax, child):
                 conjunct_end = last if conjunct_end is None else conjunct_end
@@ -180,7 +198,7 @@ def _from_dependencies(syntax: Syntax) -> Iterator[tuple[int, int, int]]:
 
 
 def _has_subject(syntax: Syntax, node: int) -> bool:
-    return any(syntax.relations[child] in ("cop", "nsubj") for child in syntax.children[node])
+    return not _OF_PREDICATES.isdisjoint(take(syntax.relations, syntax.children[node]))
 
 
 def _acts_as_nominal(syntax: Syntax, node: int) -> bool:
@@ -190,22 +208,7 @@ def _acts_as_nominal(syntax: Syntax, node: int) -> bool:
     if tag in ("DET", "NUM", "SYM", "X"):
         return relation in _ARGUMENTS
     if tag == "ADJ":
-        has_determiner = any(syntax.relations[child] == "det" for child in syntax.children[node])
-        return has_determiner or relation in ("nsubj", "obj")
+        return relation in ("nsubj", "obj") or "det" in take(
+            syntax.relations, syntax.children[node]
+        )
     return tag == "ADV" and syntax.features(node).get("PronType") == "Dem"
-
-
-def _extents(syntax: Syntax) -> tuple[list[int], list[int]]:
-    """The first and last word of each node's subtree."""
-    heads, empty = syntax.heads, syntax.document.empty_nodes
-    firsts, lasts = list(range(len(heads))), list(range(len(heads)))
-    order = [node for node, head in enumerate(heads) if head < 0]
-    for node in order:
-        order += syntax.children[node]
-    for node in reversed(order):
-        if (head := heads[node]) >= 0 and node not in empty:
-            if firsts[node] < firsts[head]:
-                firsts[head] = firsts[node]
-            if lasts[node] > lasts[head]:
-                lasts[head] = lasts[node]
-    return firsts, lasts

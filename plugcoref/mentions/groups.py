@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..corpus import Mention
+from ..corpus.spans import Nesting
 from ..syntax import Syntax
 
 
@@ -20,17 +21,9 @@ def coordinations(syntax: Syntax, mentions: Sequence[Mention]) -> list[Mention]:
     if not ends:
         return []
     spans = {(mention.first, mention.last) for mention in mentions}
-    reach, origin = dict(sorted(spans)), {last: first for first, last in sorted(spans)[::-1]}
-
-    def is_free(first: int, last: int) -> bool:
-        """Whether the span is new, and crosses no mention."""
-        leaves = any(reach.get(node, node) > last for node in range(first + 1, last + 1))
-        enters = any(origin.get(node, node) < first for node in range(first, last))
-        return not (leaves or enters or (first, last) in spans)
-
-    groups: list[Mention] = []
-    for mention, last in sorted(ends.items()):
-        crosses = groups and mention.first <= groups[-1].last < last
-        if is_free(mention.first, last) and not crosses:
-            groups.append(Mention.span(mention.first, last, mention.head))
-    return groups
+    nesting = Nesting(spans)
+    return [
+        Mention.span(mention.first, last, mention.head)
+        for mention, last in sorted(ends.items())
+        if (mention.first, last) not in spans and nesting.take((mention.first, last))
+    ]

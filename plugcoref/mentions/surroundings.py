@@ -4,29 +4,26 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import pairwise
 
 from ..corpus.document import member_starts
 from ..lang import Language
 from .table import MentionTable, attribute
 
+BAGS = ("trigrams", "document_words", "document_names", "sentence_words", "nearby_words")
 _CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM"))
 
 
-@lru_cache(maxsize=1 << 16)
-def _stem(word: str, language: Language) -> str:
-    endings = language.stem_endings
-    ending = next((e for e in endings if word.endswith(e) and len(word) - len(e) > 2), "")
-    stem = word.removesuffix(ending)
+def _stem(language: Language, word: str) -> str:
+    endings = filter(word.endswith, language.stem_endings)
+    stem = word.removesuffix(next((e for e in endings if len(word) - len(e) > 2), ""))
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
 
 @attribute
 def stem(table: MentionTable) -> list[str]:
     """The head's lemma without common endings, so that "attacked" is like "attacks"."""
-    language = table.language
-    return [_stem(lemma, language) for lemma in table["lemma"]]
+    return table.by_row(_stem, table["lemma"])
 
 
 @attribute
@@ -44,8 +41,9 @@ def source(table: MentionTable) -> list[int]:
 
 
 def _bag(table: MentionTable, start: int, end: int, tags: frozenset[str]) -> frozenset[str]:
-    lemmas, upos, language = table.syntax.lemmas, table.syntax.upos, table.language
-    return frozenset(_stem(lemmas[at], language) for at in range(start, end) if upos[at] in tags)
+    lemmas, upos = table.syntax.lemmas, table.syntax.upos
+    words = [lemmas[at] for at in range(start, end) if upos[at] in tags]
+    return frozenset(table.by_row(_stem, words))
 
 
 def _bags(

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
+from .._ext.columns import take
+from .._ext.trees import first_dependents
 from ..corpus import Mention
 from ..lang import Language
 from ..syntax import Syntax
+from ..syntax.view import for_language
 
+_Value = TypeVar("_Value")
 Attribute = Callable[["MentionTable"], Sequence[Any]]
 ATTRIBUTES: dict[str, Attribute] = {}
 
@@ -35,8 +39,9 @@ class MentionTable:
         self.document = syntax.document
         self.mentions = mentions
         self.heads = [syntax.head_of(m.nodes) if m.head is None else m.head for m in mentions]
-        self.firsts = [mention.nodes[0] for mention in mentions]
-        self.lasts = [mention.nodes[-1] for mention in mentions]
+        self.nodes = [mention.nodes for mention in mentions]
+        self.firsts = [nodes[0] for nodes in self.nodes]
+        self.lasts = [nodes[-1] for nodes in self.nodes]
         self._columns = {} if columns is None else columns
 
     def __getitem__(self, name: str) -> Sequence[Any]:
@@ -49,14 +54,17 @@ class MentionTable:
         return self.syntax.language
 
     def at_heads(self, layer: Sequence[Any] | None) -> list[Any]:
-        return [layer[head] for head in self.heads] if layer else [""] * len(self.heads)
+        return take(layer, self.heads) if layer else [""] * len(self.heads)
 
     @cached_property
     def features(self) -> list[Mapping[str, str]]:
-        return list(map(self.syntax.features, self.heads))
+        return self.syntax.features_at(self.heads)
 
     @cached_property
     def dependents(self) -> list[dict[str, int]]:
         """For each head, its first dependent by each relation."""
-        children, relations = self.syntax.children, self.syntax.relations
-        return [{relations[c]: c for c in reversed(children[head])} for head in self.heads]
+        return first_dependents(self.syntax.children, self.syntax.relations, self.heads)
+
+    def by_row(self, function: Callable[..., _Value], *columns: Sequence[Any]) -> list[_Value]:
+        """`function(language, *row)` for each mention. It is called once for each distinct row."""
+        return for_language(function, self.language)(*columns)

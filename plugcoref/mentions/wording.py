@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
+from .._ext.columns import capped, ranks, take, where, words_in
 from .table import MentionTable, attribute
 
 _CONTENT = frozenset(("NOUN", "PROPN", "ADJ", "VERB", "NUM", "X", "SYM"))
 _UNSPOKEN = frozenset(("DET", "PUNCT", "PART"))
 _LONGEST = 40  # words of a mention that are compared
 _LENGTHS = (0, 1, 2, 3, 4, 5, 5, 7, 7, 7, 10, 10, 10, 10, 10, 15)
+POWERS_OF_TWO = tuple(1 << count.bit_length() >> 1 for count in range(17))  # rounded down
 
 
 @attribute
@@ -35,20 +37,18 @@ def suffix(table: MentionTable) -> list[str]:
 
 @attribute
 def first(table: MentionTable) -> list[str]:
-    lower = table.syntax.lower
-    return [lower[node] for node in table.firsts]
+    return take(table.syntax.lower, table.firsts)
 
 
 @attribute
 def last(table: MentionTable) -> list[str]:
-    lower = table.syntax.lower
-    return [lower[node] for node in table.lasts]
+    return take(table.syntax.lower, table.lasts)
 
 
 @attribute
 def length(table: MentionTable) -> list[int]:
     """The number of nodes, rounded down to 1 to 5, 7, 10 or 15."""
-    return [_LENGTHS[min(len(mention.nodes), 15)] for mention in table.mentions]
+    return capped(_LENGTHS, map(len, table.nodes))
 
 
 @attribute
@@ -59,44 +59,37 @@ def string(table: MentionTable) -> list[str]:
         lower[head]
         if len(nodes) == 1
         else " ".join([lower[n] for n in nodes if upos[n] not in _UNSPOKEN or n == head])
-        for (nodes, _), head in zip(table.mentions, table.heads, strict=True)
+        for nodes, head in zip(table.nodes, table.heads, strict=True)
     ]
 
 
 @attribute
 def words(table: MentionTable) -> list[list[str]]:
     """The lemmas of the content words."""
-    lemmas, upos = table.syntax.lemmas, table.syntax.upos
-    return [
-        [lemmas[n] for n in nodes[:_LONGEST] if upos[n] in _CONTENT] for nodes, _ in table.mentions
-    ]
+    return words_in(table.syntax.lemmas, table.syntax.upos, _CONTENT, table.nodes, _LONGEST)
 
 
 @attribute
 def modifiers(table: MentionTable) -> list[list[str]]:
     """The lemmas of the content words other than the head."""
-    rows = zip(table["words"], table["lemma"], strict=True)
-    return [[word for word in words if word != lemma] for words, lemma in rows]
+    found = list(map(list.copy, table["words"]))
+    for words, lemma in zip(found, table["lemma"], strict=True):
+        while lemma in words:
+            words.remove(lemma)
+    return found
 
 
 @attribute
 def premodifiers(table: MentionTable) -> list[list[str]]:
     """The lemmas of the content words before the head."""
-    lemmas, upos = table.syntax.lemmas, table.syntax.upos
-    return [
-        [lemmas[n] for n in range(first, head) if upos[n] in _CONTENT] if first < head else []
-        for first, head in zip(table.firsts, table.heads, strict=True)
-    ]
+    syntax, before = table.syntax, map(range, table.firsts, table.heads)
+    return words_in(syntax.lemmas, syntax.upos, _CONTENT, before, len(table.document))
 
 
 @attribute
 def specifiers(table: MentionTable) -> list[list[str]]:
     """The proper nouns and numbers anywhere in the mention."""
-    lower, upos = table.syntax.lower, table.syntax.upos
-    return [
-        [lower[n] for n in nodes[:_LONGEST] if upos[n] in ("PROPN", "NUM")]
-        for nodes, _ in table.mentions
-    ]
+    return words_in(table.syntax.lower, table.syntax.upos, ("PROPN", "NUM"), table.nodes, _LONGEST)
 
 
 @attribute
@@ -114,17 +107,15 @@ def possessor(table: MentionTable) -> list[str]:
 def name(table: MentionTable) -> list[Sequence[str]]:
     """The run of proper nouns that holds the head."""
     lower, upos = table.syntax.lower, table.syntax.upos
-    runs: list[Sequence[str]] = []
-    for first, head, last in zip(table.firsts, table.heads, table.lasts, strict=True):
-        if upos[head] != "PROPN":
-            runs.append(())
-            continue
-        start = end = head
+    runs: list[Sequence[str]] = [()] * len(table.heads)
+    for row in where(table["upos"], ["PROPN"]):
+        first, last = table.firsts[row], table.lasts[row]
+        start = end = table.heads[row]
         while start > first and upos[start - 1] == "PROPN":
             start -= 1
         while end < last and upos[end + 1] == "PROPN":
             end += 1
-        runs.append(lower[start : end + 1])
+        runs[row] = lower[start : end + 1]
     return runs
 
 
@@ -133,7 +124,7 @@ def aliases(table: MentionTable) -> list[Sequence[str]]:
     """Short ways to write a name: its initials, or its first and last word."""
     words, lower, articles = table.document.words, table.syntax.lower, table.language.articles
     found: list[Sequence[str]] = []
-    for (nodes, _), name, head in zip(table.mentions, table["name"], table.heads, strict=True):
+    for nodes, name, head in zip(table.nodes, table["name"], table.heads, strict=True):
         if not name:
             found.append(
                 [words[head].lower()] if words[head].isupper() and len(words[head]) > 1 else ()
@@ -141,7 +132,7 @@ def aliases(table: MentionTable) -> list[Sequence[str]]:
             continue
         short = [name[0].replace(".", ""), name[-1].replace(".", "")]
         initials = "".join(
-            words[n][0] for n in nodes[:10] if words[n].istitle() and lower[n] not in articles
+            [words[n][0] for n in nodes[:10] if words[n].istitle() and lower[n] not in articles]
         )
         if len(initials) > 1:
             short += [initials.lower(), "".join(word[0] for word in name)]
@@ -154,16 +145,6 @@ def key(table: MentionTable) -> list[str]:
     """What two mentions share if their heads match: the lemma, or a pronoun's citation form."""
     rows = zip(table["type"], table["fine_type"], table["lemma"], strict=True)
     return [fine_type if kind == "pronoun" else lemma for kind, fine_type, lemma in rows]
-
-
-def ranks(values: Sequence[Hashable]) -> list[int]:
-    """For each value, how many times it has come before."""
-    seen: dict[Hashable, int] = {}
-    counts = []
-    for value in values:
-        seen[value] = count = seen.get(value, -1) + 1
-        counts.append(count)
-    return counts
 
 
 @attribute
@@ -184,12 +165,12 @@ def agreement_rank(table: MentionTable) -> list[int]:
 @attribute
 def earlier_heads(table: MentionTable) -> list[int]:
     """The number of earlier mentions with this head, rounded down to 0, 1, 2, 4 or 8."""
-    return [1 << min(rank, 8).bit_length() >> 1 for rank in table["head_rank"]]
+    return capped(POWERS_OF_TWO[:9], table["head_rank"])
 
 
 @attribute
 def later_heads(table: MentionTable) -> list[int]:
-    return [1 << min(rank, 8).bit_length() >> 1 for rank in ranks(table["key"][::-1])][::-1]
+    return capped(POWERS_OF_TWO[:9], ranks(table["key"][::-1]))[::-1]
 
 
 @attribute
@@ -201,21 +182,28 @@ def earlier_string(table: MentionTable) -> list[bool]:
 def frequency(table: MentionTable) -> list[int]:
     """The number of mentions with this head, rounded down to 1, 2, 4, 8 or 16."""
     counts = Counter(table["key"])
-    return [1 << min(counts[key], 16).bit_length() >> 1 for key in table["key"]]
+    return capped(POWERS_OF_TWO, map(counts.__getitem__, table["key"]))
 
 
 @attribute
 def core(table: MentionTable) -> list[str]:
     """The content words up to the head, or to the end of its name."""
     rows = zip(table["premodifiers"], table["lemma"], table["name"], strict=True)
-    return [" ".join(name or [*before, lemma]) for before, lemma, name in rows]
+    return [
+        " ".join(name or [*before, lemma]) if name or before else lemma
+        for before, lemma, name in rows
+    ]
 
 
 def _last_seen(table: MentionTable, name: str) -> list[int | None]:
     latest: dict[str, int] = {}
-    gaps = []
+    gaps: list[int | None] = []
     for value, sentence in zip(table[name], table["sentence"], strict=True):
-        gaps.append(min(sentence - latest[value], 32).bit_length() if value in latest else None)
+        if value in latest:
+            gap = sentence - latest[value]
+            gaps.append(gap.bit_length() if gap < 32 else 6)
+        else:
+            gaps.append(None)
         latest[value] = sentence
     return gaps
 
@@ -237,11 +225,14 @@ def new_modifiers(table: MentionTable) -> list[int]:
     seen: dict[str, set[str]] = {}
     counts = []
     for key, modifiers in zip(table["key"], table["modifiers"], strict=True):
+        if not modifiers:
+            counts.append(0)
+            continue
         known = seen.setdefault(key, set())
         before = len(known)
         known.update(modifiers)
-        counts.append(min(len(known) - before, 2))
-    return counts
+        counts.append(len(known) - before)
+    return capped((0, 1, 2), counts)
 
 
 @attribute
@@ -251,8 +242,11 @@ def earlier_alias(table: MentionTable) -> list[str]:
     words: set[str] = set()
     found = []
     for aliases, name, head in zip(table["aliases"], table["name"], table["head"], strict=True):
+        if not aliases:
+            found.append("")
+            continue
         initials = {alias for alias in aliases if alias not in name}
-        if not initials.isdisjoint(words) or (aliases and head in seen):
+        if not initials.isdisjoint(words) or head in seen:
             found.append("initials")
         else:
             found.append("" if words.isdisjoint(name) else "word")
@@ -267,6 +261,7 @@ def prominence(table: MentionTable) -> list[int]:
     most: dict[str, int] = {}
     levels = []
     for kind, rank in zip(table["semantic_class"], table["head_rank"], strict=True):
-        most[kind] = top = max(most.get(kind, 0), rank)
+        if rank > (top := most.get(kind, 0)):
+            most[kind] = rank
         levels.append((rank < top) + (2 * rank < top))
     return levels

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
+from .._ext.columns import take
 from ..blame import blame, mistake
 from ..corpus import Annotation, Entity, Link, Mention, Quotation
 from ..graph import Arcs, GraphMention, MentionGraph
@@ -139,7 +140,7 @@ def _annotation(
             leaders[leader(member)] = leader(group[0])
     members: dict[int, list[int]] = {}
     for node in range(1, len(graph)):
-        members.setdefault(leader(node), []).append(node)
+        members.setdefault(node if leaders[node] == node else leader(node), []).append(node)
 
     # An anaphor's decision is the arc that the clusterer kept, or else its best in the entity.
     kept = {(group[0], group[1]) for group in groups if len(group) == 2}
@@ -148,19 +149,19 @@ def _annotation(
         for anaphor, antecedent in sorted(scores, key=lambda arc: (arc in kept, scores[arc]))
         if leader(anaphor) == leader(antecedent)
     }
-    mentions = table_of(graph).mentions
+    mentions: list[Any] = [None, *table_of(graph).mentions]
     entities = (
         nodes
         for nodes in members.values()
-        if len(nodes) > 1 or (singletons and mentions[nodes[0] - 1] not in tentative)
+        if len(nodes) > 1 or (singletons and not (tentative and mentions[nodes[0]] in tentative))
     )
     return Annotation(
         tuple(
-            Entity(f"e{number}", tuple(mentions[node - 1] for node in nodes))
+            Entity(f"e{number}", tuple(take(mentions, nodes)))
             for number, nodes in enumerate(entities, 1)
         ),
         links=tuple(
-            Link(mentions[anaphor - 1], mentions[antecedent - 1], scores[anaphor, antecedent])
+            Link(mentions[anaphor], mentions[antecedent], scores[anaphor, antecedent])
             for anaphor, antecedent in sorted(decisions.items())
         ),
     )

@@ -5,8 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from sys import intern
 from typing import NamedTuple
 
+from .._ext.columns import Remembered
+from .._ext.trees import read_phrases
 from ..corpus import ROOT, UNATTACHED
 
 NOMINAL_PHRASES = frozenset(("NP", "NML", "NX", "NAC"))
@@ -42,12 +45,7 @@ _RELATION_BY_LABEL = {
 }
 
 
-class Phrase(NamedTuple):
-    label: str
-    first: int
-    last: int
-    head: int
-    coordinated: bool
+Phrase = tuple[str, int, int, int, bool]  # label, first, last, head, and if it is a coordination
 
 
 class Conversion(NamedTuple):
@@ -56,50 +54,33 @@ class Conversion(NamedTuple):
     nominal_phrases: list[Phrase]  # inner before outer
 
 
+class Production(NamedTuple):
+    head: int  # which child
+    relations: tuple[str, ...]  # of each child to it, if there are several
+    is_nominal: bool
+    is_coordination: bool
+    label: str  # as its parent sees it
+
+
 def convert(parse: Sequence[str], tags: Sequence[str]) -> Conversion:
     heads, deprels = [UNATTACHED] * len(parse), ["dep"] * len(parse)
-    phrases = []
-    stack: list[tuple[str, int, list[str], list[int]]] = []
-    labels: list[str] = []
-    child_heads: list[int] = []
-    for node, bit in enumerate(parse):
-        opened, closed = _read_bit(bit)
-        for label in opened:
-            stack.append((label, node, labels, child_heads))
-            labels, child_heads = [], []
-        labels.append(tags[node])
-        child_heads.append(node)
-        while closed and stack:
-            closed -= 1
-            label, first, outer_labels, outer_heads = stack.pop()
-            head, coordinated = child_heads[0], False
-            if len(labels) > 1:
-                at, relations, coordinated = _production(label, tuple(labels))
-                head = child_heads[at]
-                for child, relation in zip(child_heads, relations, strict=True):
-                    heads[child], deprels[child] = head, relation
-            if label in NOMINAL_PHRASES:
-                phrases.append(Phrase(label, first, node, head, coordinated))
-                if labels[-1] == "POS":
-                    label = "NP$"
-            labels, child_heads = outer_labels, outer_heads
-            labels.append(label)
-            child_heads.append(head)
-            if not stack:
-                heads[head], deprels[head] = ROOT, "root"
+    phrases = read_phrases(_read_bits(parse), tags, _production, heads, deprels, ROOT)
     return Conversion(heads, deprels, phrases)
 
 
-@lru_cache(maxsize=1 << 14)
-def _read_bit(bit: str) -> tuple[tuple[str, ...], int]:
+@Remembered
+def _read_bits(bit: str) -> tuple[tuple[str, ...], int]:
     """The labels that a parse bit opens, without function tags, and how many it closes."""
-    return tuple(re.findall(r"\(([^()*=-]*)", bit)), bit.count(")")
+    return tuple(map(intern, re.findall(r"\(([^()*=-]*)", bit))), bit.count(")")
 
 
 @lru_cache(maxsize=1 << 16)
-def _production(label: str, children: tuple[str, ...]) -> tuple[int, tuple[str, ...], bool]:
-    """Which child heads a phrase, each child's relation to it, and whether it is a coordination."""
-    nominal = label in NOMINAL_PHRASES or label == "WHNP"
+def _production(label: str, *children: str) -> Production:
+    is_nominal = label in NOMINAL_PHRASES
+    seen_as = "NP$" if is_nominal and children[-1] == "POS" else label
+    if len(children) == 1:
+        return Production(0, (), is_nominal, False, seen_as)
+    nominal = is_nominal or label == "WHNP"
     conjunction = next((i for i, c in enumerate(children) if i and c in _CONJUNCTIONS), 0)
     if nominal and conjunction and children[conjunction - 1] in ("JJ", "VBN", "ADJP", "CD"):
         conjunction = 0  # only modifiers are coordinated
@@ -117,7 +98,7 @@ def _production(label: str, children: tuple[str, ...]) -> tuple[int, tuple[str, 
             relations.append("compound" if is_modifier else "conj")
         else:
             relations.append(_relation(label, nominal, children, i, at))
-    return at, tuple(relations), nominal and bool(conjunction)
+    return Production(at, tuple(relations), is_nominal, nominal and bool(conjunction), seen_as)
 
 
 def _nominal_head(children: Sequence[str], coordinated: bool) -> int:

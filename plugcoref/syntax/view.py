@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
+from sys import intern
+from typing import TypeVar
 
+from .._ext.columns import Remembered, take, where
+from .._ext.trees import children_of
 from ..blame import blame
 from ..corpus import UNATTACHED, Annotation, Document, Mention
 from ..corpus.annotation import map_mentions
@@ -15,6 +19,8 @@ from .conventions import DEFAULT_CONVENTIONS, Conventions
 from .guessing import guess_head, guess_upos
 from .quotations import Quoted, find_quotations
 from .tokens import ESCAPES, PENN_TO_UPOS
+
+_Value = TypeVar("_Value")
 
 
 class Syntax:
@@ -32,7 +38,7 @@ class Syntax:
 
     @cached_property
     def lower(self) -> list[str]:
-        return list(map(_normalise, self.document.words))
+        return _normalised(self.document.words)
 
     @cached_property
     def language(self) -> Language:
@@ -50,7 +56,7 @@ class Syntax:
         if document.upos:
             return document.upos
         if document.xpos and not PENN_TO_UPOS.keys().isdisjoint(document.xpos):
-            return [PENN_TO_UPOS.get(tag, "X") for tag in document.xpos]
+            return _universal_tags(document.xpos)
         starts, language = set(document.sentence_starts), self.language
         return [
             "PRON" if at in document.empty_nodes else guess_upos(word, at in starts, language)
@@ -62,10 +68,12 @@ class Syntax:
         """Lower-case. CoNLL-2012 gives lemmas for predicates alone, so there they are guessed."""
         document = self.document
         if document.lemmas and document.upos:
-            given = zip(document.lemmas, self.lower, strict=True)
-            return [word if lemma == "_" else _normalise(lemma) for lemma, word in given]
-        with blame(guess := self.language.guess_lemma):
-            return list(map(guess, self.lower, self.tags))
+            lemmas = _normalised(document.lemmas)
+            for node in where(document.lemmas, ["_"]):
+                lemmas[node] = self.lower[node]
+            return lemmas
+        with blame(self.language.guess_lemma):
+            return for_language(_lemma, self.language)(self.lower, self.tags)
 
     @cached_property
     def speech(self) -> list[Quoted]:
@@ -73,8 +81,11 @@ class Syntax:
         return [quoted for quoted in find_quotations(self.document) if quoted.is_speech]
 
     def features(self, node: int) -> Mapping[str, str]:
+        return self.features_at([node])[0]
+
+    def features_at(self, nodes: Sequence[int]) -> list[Mapping[str, str]]:
         feats = self.document.feats
-        return _parse_features(feats[node] if feats else "_")
+        return _parsed_features(take(feats, nodes) if feats else ["_"] * len(nodes))
 
     @cached_property
     def _tree(self) -> constituency.Conversion:
@@ -90,11 +101,11 @@ class Syntax:
                 heads[node], deprels[node] = words[0]
         return constituency.Conversion(heads, deprels, [])
 
-    @property
+    @cached_property
     def heads(self) -> list[int]:
         return self._tree.heads
 
-    @property
+    @cached_property
     def deprels(self) -> list[str]:
         return self._tree.deprels
 
@@ -105,16 +116,11 @@ class Syntax:
     @cached_property
     def relations(self) -> list[str]:
         """Dependency relations without their subtypes."""
-        universal = {deprel: deprel.partition(":")[0] for deprel in set(self.deprels)}
-        return [universal[deprel] for deprel in self.deprels]
+        return _universal_relations(self.deprels)
 
     @cached_property
     def children(self) -> list[list[int]]:
-        children: list[list[int]] = [[] for _ in self.heads]
-        for node, head in enumerate(self.heads):
-            if head >= 0:
-                children[head].append(node)
-        return children
+        return children_of(self.heads)
 
     def head_of(self, nodes: Sequence[int]) -> int:
         """The node that heads a mention: the highest in the tree, or a guess from the words."""
@@ -169,11 +175,31 @@ def empty_node_governors(document: Document, node: int) -> list[tuple[int, str]]
     return [(position[id], relation) for id, relation in found if id in position]
 
 
-@lru_cache(maxsize=1 << 16)
-def _normalise(word: str) -> str:
-    return ESCAPES.get(word) or word.lower().replace("’", "'")
+@lru_cache(maxsize=256)
+def for_language(function: Callable[..., _Value], language: Language) -> Remembered[_Value]:
+    """Maps `function(language, *row)` over columns."""
+    return Remembered(partial(function, language))
 
 
-@lru_cache(maxsize=1 << 12)
-def _parse_features(feats: str) -> Mapping[str, str]:
+def _lemma(language: Language, word: str, tag: str) -> str:
+    return language.guess_lemma(word, tag)
+
+
+@Remembered
+def _normalised(word: str) -> str:
+    return intern(ESCAPES.get(word) or word.lower().replace("’", "'"))
+
+
+@Remembered
+def _universal_tags(tag: str) -> str:
+    return intern(PENN_TO_UPOS.get(tag, "X"))
+
+
+@Remembered
+def _universal_relations(deprel: str) -> str:
+    return intern(deprel.partition(":")[0])
+
+
+@Remembered
+def _parsed_features(feats: str) -> Mapping[str, str]:
     return {name: value for name, _, value in (item.partition("=") for item in feats.split("|"))}

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from ..corpus import Annotated, Document, Entity, Mention
-from ..corpus.annotation import map_entities
+from ..corpus.annotation import map_entities, named_later
 from ..lang.en.replacing import DESCRIPTION_ENDS, NO_DESCRIPTION
 from ..lang.en.words import DETERMINERS, PRONOUNS
 
@@ -28,11 +28,7 @@ def with_names(annotated: Annotated) -> Annotated:
     def named(entity: Entity) -> Entity:
         if entity.name or not entity.mentions:
             return entity
-        first = entity.mentions[0]
-        best = [*wording.descriptions(entity.mentions), first.parts[0]][0]
-        if wording.lower[first.first] == "i" and wording.lower[best[0]] in PRONOUNS:
-            best = first.parts[0]  # a narrator, and not "your neighbour"
-        return entity._replace(name=wording.of(*best[:2]) or "∅")
+        return named_later(entity, partial(wording.name_of, entity.mentions))
 
     return annotated._replace(annotation=map_entities(annotated.annotation, named))
 
@@ -40,7 +36,17 @@ def with_names(annotated: Annotated) -> Annotated:
 class Wording:
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.lower = [word.lower().replace("’", "'") for word in document.words]
+
+    @cached_property
+    def lower(self) -> list[str]:
+        return [word.lower().replace("’", "'") for word in self.document.words]
+
+    def name_of(self, mentions: Sequence[Mention]) -> str:
+        first = mentions[0]
+        best = [*self.descriptions(mentions), first.parts[0]][0]
+        if self.lower[first.first] == "i" and self.lower[best[0]] in PRONOUNS:
+            best = first.parts[0]  # a narrator, and not "your neighbour"
+        return self.of(*best[:2]) or "∅"
 
     @cached_property
     def common(self) -> set[str]:

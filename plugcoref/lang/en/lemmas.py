@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from ..language import by_member
 
 _IRREGULAR = by_member(
@@ -22,7 +20,6 @@ _IRREGULAR = by_member(
 )
 
 
-@lru_cache(maxsize=1 << 16)
 def guess_lemma(word: str, tag: str) -> str:
     if tag[:2] not in ("NN", "VB", "NO"):
         return word
