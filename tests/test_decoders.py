@@ -17,6 +17,7 @@ from plugcoref.features import FeatureSet, GraphFeatures
 from plugcoref.features.plugin_values import PluginValues
 from plugcoref.search.decoding import decode
 from plugcoref.search.entities import EntityScorer
+from plugcoref.search.examples import Example
 
 seeds = st.integers(0, 10_000).map(np.random.RandomState)
 ENTITY_TEMPLATES = [
@@ -125,6 +126,29 @@ def test_entities_are_the_components_of_links_made_in_any_order(random):
             assert members == sorted(networkx.node_connected_component(links, mention.index))
 
     assert len(search(build, *entity_problem(random, 12))[1]) == 12
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernel_scores_entity_vectors_as_the_network_does(seed):
+    torch = pytest.importorskip("torch")
+    from plugcoref.backends.neural.entities import EntityModule
+
+    torch.manual_seed(seed)
+    arcs, scores, weights = entity_problem(np.random.RandomState(seed), 40)
+    scores[arcs.antecedents == 0] -= 3  # for entities too large to be read whole
+    weights.array[:], module, nodes = 0, EntityModule(8), torch.randn(41, 8)
+    approach = Approach(extract_substructures=list, build_entities=lambda e: e.beam_search())
+    scorer = EntityScorer(approach, ENTITY_TEMPLATES, weights)
+    features = GraphFeatures(FeatureSet(), PluginValues(arcs.graph, approach))
+    totals, chosen = scorer.decode(features, arcs, scores[:, None], module.vectors(nodes))
+    everything = np.ones((len(arcs), 1), bool)
+    example = Example(arcs, everything, everything, np.zeros((len(arcs), 1), np.float32), None)
+    search = scorer.learn(example, scorer.encode(features), scores, 0, 0, module.vectors(nodes))
+    assert list(search.choices[1:]) == list(chosen)
+    assert search.met.all(axis=1).any()
+    learned = module(nodes, torch.tensor(arcs.anaphors).long(), torch.tensor(search.met).long())
+    assert learned.abs().max() > 0.05
+    assert totals[:, 0] - scores == pytest.approx(learned.detach().numpy(), abs=1e-5)
 
 
 @given(seeds)

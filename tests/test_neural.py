@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-from itertools import product
 
 import numpy as np
 import pytest
@@ -24,16 +23,13 @@ from hypothesis import strategies as st
 
 import plugcoref
 from plugcoref.corpus.editing import without_empty_nodes, without_syntax
-from plugcoref.corpus.spans import nested
 from plugcoref.pipeline.dev import Dev, DevResult
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from plugcoref.backends.neural.crf import Crf  # noqa: E402
 from plugcoref.backends.neural.encoder import Encoder  # noqa: E402
 from plugcoref.backends.neural.loop import Loop  # noqa: E402
-from plugcoref.backends.neural.tags import inventory, to_spans, to_tags  # noqa: E402
 from plugcoref.backends.neural.windows import windows  # noqa: E402
 
 
@@ -46,33 +42,6 @@ def test_windows_keep_every_position_once(length, size):
     found = windows(length, size)
     assert [at for w in found for at in range(w.keep_start, w.keep_end)] == list(range(length))
     assert all(w.start <= w.keep_start and w.keep_end <= w.end <= w.start + size for w in found)
-
-
-@given(st.lists(st.tuples(st.integers(0, 9), st.integers(0, 9)).map(lambda s: tuple(sorted(s)))))
-def test_tags_spell_any_nested_spans(spans):
-    assert to_spans(to_tags(nested(spans), 10)) == nested(spans)
-
-
-@pytest.mark.parametrize("seed", range(5))
-def test_the_crf_agrees_with_enumeration(seed):
-    torch.manual_seed(seed)
-    tags = inventory(
-        t for spans in ([(0, 2), (1, 1)], [(0, 1), (0, 0)], [(0, 0)]) for t in to_tags(spans, 3)
-    )
-    crf, emissions = Crf(2, tags), 3 * torch.randn(5, len(tags))
-    torch.nn.init.normal_(crf.transitions)
-    partition, best = 0, []
-    for start, end in ((0, 2), (2, 5)):
-        scores = {
-            path: sum(emissions[start + at, tag] for at, tag in enumerate(path))
-            + sum(crf.transitions[path[at], path[at - 1]] for at in range(1, len(path)))
-            for path in product(range(len(tags)), repeat=end - start)
-            if [0, *(tags[t].depth_after for t in path)] == [*(tags[t].depth for t in path), 0]
-        }
-        partition += torch.stack(list(scores.values())).logsumexp(0).item()
-        best += [tags[tag] for tag in max(scores, key=scores.get)]
-    assert crf.log_partition(emissions, [0, 2, 5]).item() == pytest.approx(partition, abs=1e-4)
-    assert crf.decode(emissions, [0, 2, 5], 0) == best
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "t5", "mt5"])
@@ -207,20 +176,6 @@ def test_one_model_follows_the_scheme_that_is_asked_for(cli):
         assert f1(plugcoref.load("model.npz"), corpus, scheme=name) == 100
     words = "predict", "-model", "model.npz", "-in", DEV, "-out", "a.conllu", "-scheme", "nope"
     assert "choose from things, others" in cli(*words, status=2)
-
-
-@pytest.mark.parametrize("depth", [1, "all"])
-def test_fine_tuning_changes_and_stores_the_encoder(depth, train_set, tmp_path):
-    model = train(documents=train_set[:3], finetune=depth, n_iter=2)
-    model.save(tmp_path / "model")
-    tuned = plugcoref.load(tmp_path / "model")._resolver.scorer.network.encoder.model.state_dict()
-    changed = {
-        n
-        for n, w in Encoder(str(ENCODER)).model.state_dict().items()
-        if not torch.equal(w, tuned[n])
-    }
-    assert any("layer.2." in name for name in changed)
-    assert any("layer.1." in name for name in changed) == (depth == "all")
 
 
 def test_a_stopped_training_resumes_to_the_same_model(train_set, tmp_path, monkeypatch, capsys):

@@ -1,6 +1,8 @@
 """The kernel against a perceptron in plain Python, which shares only the parsed templates."""
 
+import gc
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +10,7 @@ from helpers import contrary, contrary_f1, f1, predictions, shared
 
 import plugcoref
 from plugcoref.backends.perceptron.trainer import Trainer
+from plugcoref.corpus.editing import without_syntax
 from plugcoref.features.templates import OUTCOMES
 from plugcoref.pipeline.finding import SYNTAX
 from plugcoref.pipeline.graph_training import GraphTraining
@@ -188,3 +191,30 @@ def test_real_syntax_gives_mentions_and_a_model(name):
     assert counts["coreferent mentions found"] > 0.85 * counts["coreferent mentions"]
     assert model.config["first_word_heads"] == name.startswith("no_narc")
     assert f1(model, corpus[::2]) > 40
+
+
+@pytest.mark.parametrize("mentions", ["syntax", "gold"])
+def test_other_processes_prepare_the_same_model(mentions, cli, monkeypatch):
+    cli("train", "-mentions", mentions, "-out", "alone")
+    monkeypatch.setattr("plugcoref.pipeline.graph_training.find", None)
+    cli("train", "-mentions", mentions, "-out", "helped", "-jobs", 2)
+    assert Path("alone").read_bytes() == Path("helped").read_bytes()
+
+
+def test_other_processes_leave_errors_and_say_when_they_cannot_help(train_set):
+    bare = [gold._replace(document=without_syntax(gold.document)) for gold in train_set]
+    with pytest.raises(
+        plugcoref.PlugcorefError, match=r"sample-train.conllu, line \d+: .* no dependency"
+    ):
+        plugcoref.train("ranking", bare, jobs=2)
+    for options in ({"approach": "multigraph"}, {"scope": "corpus", "n_iter": 1}):
+        with pytest.warns(plugcoref.PlugcorefWarning, match="jobs has no effect"):
+            plugcoref.train(jobs=2, **options)
+
+
+def test_prediction_leaves_the_cycle_collector_as_it_was(model_path, dev_set):
+    model = plugcoref.load(model_path)
+    for switch, state in ((gc.disable, False), (gc.enable, True)):
+        switch()
+        model.predict(dev_set[0].document)
+        assert gc.isenabled() == state

@@ -12,6 +12,7 @@ class Search:
     gradient: npt.NDArray[np.float32]
     choices: _Ints
     last_scores: _Floats
+    met: _Ints
     updates: int
     def __init__(
         self,
@@ -22,6 +23,7 @@ class Search:
         antecedents: _Ints,
         offsets: _Ints,
         scores: Kernel | _Floats,
+        vectors: tuple[npt.NDArray[np.float32], ...] | None = None,
         costs: npt.NDArray[np.float32] | None = None,
         targets: npt.NDArray[np.uint8] | None = None,
         rate: float = 1,

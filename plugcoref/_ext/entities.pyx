@@ -2,13 +2,14 @@
 
 An arc's score is the backend's, plus the weights of the entity features. The backend's comes from
 a kernel, which then learns in step, or from an array, and then `gradient` says how it should move.
+A network may add a score from learned vectors of the entity's members, as `EntityVectors` describes.
 `features/entity_program.py` builds the tables that are read here.
 """
 
 import numpy as np
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from .kernel cimport Kernel, Weights
 from .mixing cimport mix
@@ -54,10 +55,15 @@ cdef class Search:
     cdef int32_t[:, ::1] favourites
     cdef uint32_t[::1] values
     cdef float[::1] gradient_view
-    cdef readonly object gradient, choices, last_scores
+    cdef const float[:, ::1] queries, keys
+    cdef const float[::1] shares, output
+    cdef float[::1] pooled
+    cdef int32_t[:, ::1] met_view
+    cdef bint has_vectors
+    cdef readonly object gradient, choices, last_scores, met
     cdef readonly int updates
 
-    def __init__(self, program, columns, Weights weights not None, anaphors, antecedents, offsets, scores, costs=None, targets=None, float rate=1):
+    def __init__(self, program, columns, Weights weights not None, anaphors, antecedents, offsets, scores, vectors=None, costs=None, targets=None, float rate=1):
         self.atoms, self.templates, self.columns = program.atom_table, program.template_table, columns
         self.anaphors, self.antecedents, self.offsets = anaphors, antecedents, offsets
         self.weights, self.rate, self.training = weights, rate, costs is not None
@@ -79,6 +85,13 @@ cdef class Search:
         self.values = np.zeros(len(program.atom_table) + 1, dtype=np.uint32)
         self.taken = self.choices = np.full(n, -1, dtype=np.int32)
         self.gradient_view = self.gradient = np.zeros(len(anaphors), dtype=np.float32)
+        if vectors is not None:
+            self.queries, self.keys, self.shares, self.output = vectors
+            width = 2 * len(self.output)
+            if not (vectors[0].shape == vectors[1].shape == (n, width) and len(self.shares) == n):
+                raise ValueError("the vectors are not of this graph")
+            self.has_vectors, self.pooled = True, np.zeros(width, dtype=np.float32)
+            self.met_view = self.met = np.zeros((len(anaphors) * self.training, MEMBERS), dtype=np.int32)
 
     # An entity is a list linked in text order. Its root is its first member, and 0 ends the list.
 
@@ -128,6 +141,43 @@ cdef class Search:
                 break
         return found
 
+    cdef int nearest_members(self, int arc, int32_t* members) noexcept nogil:
+        """Of the antecedent's entity, back from the anaphor, and its first. Returns their number."""
+        cdef int anaphor = self.anaphors[arc], root = self.root[self.antecedents[arc]]
+        cdef int n = 0, member = self.latest[root]
+        if member >= anaphor:
+            member = self.antecedents[arc]
+            while 0 < self.later[member] < anaphor:
+                member = self.later[member]
+        while member and n < MEMBERS - 1:
+            members[n], member, n = member, self.earlier[member], n + 1
+        if member:
+            members[n], n = root, n + 1
+        return n
+
+    cdef double learned(self, int arc) noexcept nogil:
+        """The score of the anaphor against the weighted mean of the entity's members."""
+        if not self.has_vectors or self.antecedents[arc] == 0:
+            return 0
+        cdef int32_t[MEMBERS] members
+        cdef int n = self.nearest_members(arc, members), width = self.output.shape[0], at, j
+        cdef const float* query = &self.queries[self.anaphors[arc], 0]
+        cdef const float* key
+        cdef float* pooled = &self.pooled[0]
+        cdef float share, total = 0, score = 0
+        for at in range(n):
+            total += self.shares[members[at]]
+        memset(pooled, 0, 2 * width * sizeof(float))
+        for at in range(n):
+            share, key = self.shares[members[at]] / total, &self.keys[members[at], 0]
+            for j in range(2 * width):
+                pooled[j] += share * key[j]
+        for j in range(width):
+            pooled[j] = max(<float>0, query[j] + pooled[j] + query[width + j] * pooled[width + j])
+        for j in range(width):
+            score += self.output[j] * pooled[j]
+        return score
+
     cdef double features(self, int arc, float delta) noexcept nogil:
         """The weight of the arc's entity features, after adding `delta` to each."""
         cdef int anaphor = self.anaphors[arc], antecedent = self.antecedents[arc]
@@ -135,16 +185,7 @@ cdef class Search:
         if antecedent == 0 or self.size[root] + self.size[own] == 2:
             return 0  # between two lone mentions, the arc's own features say everything
         cdef int32_t[MEMBERS] members
-        cdef int n = 0, at, member = self.latest[root], last, kind, slot
-        if member >= anaphor:
-            member = antecedent
-            while 0 < self.later[member] < anaphor:
-                member = self.later[member]
-        last = member
-        while member and n < MEMBERS - 1:
-            members[n], member, n = member, self.earlier[member], n + 1
-        if member:
-            members[n], n = root, n + 1
+        cdef int n = self.nearest_members(arc, members), last = members[0], at, member, kind, slot
         cdef const uint32_t* column
         cdef uint32_t value
         for at in range(self.atoms.shape[0]):
@@ -205,7 +246,7 @@ cdef class Search:
             self.scored_at[mention] = version
             self.rank(mention, start, end)
         for arc in range(start, end):
-            self.totals[arc] = self.arc_scores[arc] + self.features(arc, 0) + (self.costs[arc] if self.training else 0)
+            self.totals[arc] = self.arc_scores[arc] + self.features(arc, 0) + self.learned(arc) + (self.costs[arc] if self.training else 0)
 
     cdef int best_target(self, int mention) noexcept nogil:
         cdef int arc, found = -1
@@ -241,10 +282,13 @@ cdef class Search:
         self.updates += 1
 
     cdef void take(self, int arc) noexcept nogil:
-        cdef int mention = self.anaphors[arc]
+        cdef int mention = self.anaphors[arc], other
         self.taken[mention] = arc
         if not self.training:
             self.evaluate(mention)  # leaves in `last_scores` what the decision was made on
+        elif self.has_vectors:  # and this the entities, for the network to learn from
+            for other in range(self.offsets[mention], self.offsets[mention + 1]):
+                self.nearest_members(other, &self.met_view[other, 0])
         self.join(mention, self.antecedents[arc])
         if self.training:
             self.weights.step += 1

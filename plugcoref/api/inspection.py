@@ -14,6 +14,7 @@ from ..files import StrPath
 from ..formats import Documents, read_documents
 from ..pipeline.archive import read_archive
 from ..pipeline.choosing import GOLD, find_backend, settings_by_owner
+from ..pipeline.ensemble import members_of
 from ..pipeline.graph_training import task_of
 from ..pipeline.history import History, history_in
 from ..pipeline.resolver import LAYERS, GraphResolver
@@ -149,9 +150,11 @@ def _graphs(model: Model, documents: Documents) -> tuple[Iterator[Any], list[boo
 def _facts(stored: Stored) -> Iterator[tuple[str, str]]:
     config, value = stored.config, stored.value
     plugins, network = value("plugins", dict[str, str], {}), value("network", dict, {})
-    weights = sum(array.size for array in stored.arrays.values() if array.dtype.kind == "f")
+    members, arrays = len(value("members", list, [])), members_of(stored)[0].arrays
+    weights = sum(array.size for array in arrays.values() if array.dtype.kind == "f")
     facts = {
         "backend": config["backend"],
+        "ensemble": members and f"of {members + 1} models; the rest is of the first",
         **plugins,
         "encoder": network.get("encoder") or config.get("encoder"),
         "mentions": " and ".join(filter(None, [config.get("mentions"), plugins.get("mentions")])),

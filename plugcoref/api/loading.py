@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
 from ..data import model_file
 from ..errors import PlugcorefError
 from ..files import StrPath
 from ..pipeline.archive import parse_archive, read_archive
+from ..pipeline.ensemble import check_alike, ensemble_of, joined, members_of
 from ..pipeline.loading import plan_loading
-from ..pipeline.stages import request_for
+from ..pipeline.stages import Resolver, request_for
 from ..pipeline.stored import Stored, about_file
 from ..plugins import ROLES, assemble
 from ..text.preparing import TEXT_RULES
@@ -22,7 +24,7 @@ from .training import train
 
 
 def load(
-    path: StrPath | None = None,
+    path: StrPath | Sequence[StrPath] | None = None,
     *,
     approach: object = None,
     extractor: object = None,
@@ -37,9 +39,16 @@ def load(
 
     Plugins that it was trained with must be installed, or be passed again, since a model file
     never runs code by itself. `options` are flags of `plugcoref-predict`, and hold for this run.
+    A list of files gives their ensemble.
     """
-    path = model_file(path)
-    stored = Stored(*read_archive(path))
+    is_one = path is None or isinstance(path, str | bytes | os.PathLike)
+    paths = list(map(model_file, cast("Sequence[StrPath]", [path] if is_one else path)))
+    if not paths:
+        raise PlugcorefError("the list of models is empty")
+    models = [Stored(*read_archive(each)) for each in paths]
+    for each, model in zip(paths[1:], models[1:], strict=True):
+        with about_file(each):
+            check_alike(models[0], model)
     plugins = {
         "approach": approach,
         "extractor": extractor,
@@ -48,8 +57,8 @@ def load(
         "features": features,
         "mentions": mentions,
     }
-    with about_file(path):
-        return restored(stored, Opening(backend, plugins, options))
+    with about_file(" and ".join(map(str, paths))):
+        return restored(joined(models), Opening(backend, plugins, options))
 
 
 def load_bytes(data: bytes, options: Mapping[str, Any]) -> Model:
@@ -61,6 +70,16 @@ def load_bytes(data: bytes, options: Mapping[str, Any]) -> Model:
 
 
 def restored(stored: Stored, opening: Opening) -> Model:
+    first, *others = members = members_of(stored)
+    for other in others:
+        check_alike(first, other)
+    resolvers, settings = zip(*(_resolver(member, opening) for member in members), strict=True)
+    resolver = ensemble_of(resolvers) if others else resolvers[0]
+    return Model(resolver, settings[0], stored.config, opening)
+
+
+def _resolver(stored: Stored, opening: Opening) -> tuple[Resolver, Any]:
+    """With its settings."""
     kind = stored.value("backend", str)
     if kind == "anaphoricity":
         raise PlugcorefError("this is an anaphoricity detector, which resolves nothing")
@@ -74,19 +93,19 @@ def restored(stored: Stored, opening: Opening) -> Model:
 
         loading = replace(loading, marker=DetectorMarker.restore(loading))
     request_for(stored.config, loading.settings, None, None)  # which refuses a wrong scheme
-    return Model(loading.backend.restore(loading), loading.settings, stored.config, opening)
+    return loading.backend.restore(loading), loading.settings
 
 
-def needs_no_file(path: str | None, options: Mapping[str, Any]) -> bool:
+def needs_no_file(paths: Sequence[str], options: Mapping[str, Any]) -> bool:
     """Whether a command is given an approach and no model."""
-    return not path and bool(options.get("approach"))
+    return not paths and bool(options.get("approach"))
 
 
-def open_model(path: str | None, options: Mapping[str, Any]) -> Model:
+def open_model(paths: Sequence[str], options: Mapping[str, Any]) -> Model:
     """As `load`, but an approach that needs no training may come without a file."""
     options = {name: value for name, value in options.items() if value is not None}
-    if not needs_no_file(path, options):
-        return load(path, **options)
+    if not needs_no_file(paths, options):
+        return load(paths or None, **options)
     roles = {role: options.get(role) for role in ("approach", "extractor", "perceptron")}
     if not assemble(roles).approach.score_arcs:
         raise PlugcorefError(f"{options['approach']} needs training: give its -model")

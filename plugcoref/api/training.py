@@ -42,6 +42,7 @@ def train(
     without: str | Iterable[str] | None = None,
     callback: Callable[[Epoch], object] | None = None,
     checkpoint: StrPath | None = None,
+    jobs: int = 1,
     progress: bool = False,
     **options: Any,
 ) -> Model:
@@ -53,6 +54,7 @@ def train(
     `read` yields, or a dict of those by the name of their corpus. With no documents, the bundled
     sample is used. `callback` is given each `Epoch`, and may raise `StopIteration` to end the
     training. A network's training keeps its state in the file `checkpoint`, and resumes from it.
+    `jobs` processes find and describe the mentions of the documents.
     """
     plugins = {
         "approach": approach,
@@ -66,7 +68,7 @@ def train(
     if not (callback is None or callable(callback)):
         raise PlugcorefError("callback must be a function of an Epoch")
     model = Plan(arguments, documents, dev, progress).run(
-        checkpoint=checkpoint, recorder=Recorder(callback)
+        checkpoint=checkpoint, recorder=Recorder(callback), jobs=jobs
     )
     if checkpoint is not None and "network" not in model.config:
         warn("checkpoint has no effect, since no network is trained")
@@ -104,7 +106,8 @@ def train_to_file(path: StrPath, **arguments: Any) -> Model | None:
     is_first = os.environ.get("RANK", "0") == "0"  # of the processes that accelerate launches
     data = arguments.pop("documents", None), arguments.pop("dev", None)
     checkpoint = Path(f"{path}.checkpoint")
-    model = Plan(arguments, *data, is_first).run(checkpoint=checkpoint)
+    jobs = arguments.pop("jobs", 1)
+    model = Plan(arguments, *data, is_first).run(checkpoint=checkpoint, jobs=jobs)
     if not is_first:
         return None
     model.save(path)
@@ -156,6 +159,8 @@ class Plan:
     def run(self, **changes: Any) -> Model:
         """`changes` are fields of `Training`."""
         training = replace(self.training, **changes)
+        if not (isinstance(training.jobs, int) and training.jobs > 0):
+            raise PlugcorefError("jobs must be 1 or more")
         if getattr(training.settings, "anaphoricity", None) is not None:
             from ..anaphoricity.marking import DetectorMarker
 

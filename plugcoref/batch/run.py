@@ -22,7 +22,7 @@ from .working import Recipe, recipe_of
 @dataclass(frozen=True, kw_only=True)
 class Run:
     model: Model
-    model_path: str | None
+    model_paths: Sequence[str]
     options: Mapping[str, Any]  # that the model was opened with
     keywords: Mapping[str, Any]  # of `Model.predict`
     output: str  # by which a stopped run is known again
@@ -47,7 +47,7 @@ class Run:
         if spans_documents(self.model):
             yield from self._together(list(tasks))
             return
-        recipe = recipe_of(self.model, self.model_path, self.options, self.keywords)
+        recipe = recipe_of(self.model, self.model_paths, self.options, self.keywords)
         journal, failed = Journal(self.output, recipe.name), False
         stack.push(lambda error, *_: journal.close(finished=not (error or failed)))
         for result in workers.run(tasks, *stack.enter_context(self._pool(recipe)), journal):

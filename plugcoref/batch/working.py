@@ -6,7 +6,7 @@ import hashlib
 import importlib
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock
@@ -42,18 +42,21 @@ class Recipe:
 
 
 def recipe_of(
-    model: Model, path: str | None, options: Mapping[str, Any], keywords: Mapping[str, Any]
+    model: Model, paths: Sequence[str], options: Mapping[str, Any], keywords: Mapping[str, Any]
 ) -> Recipe:
     config = model.config
-    if needs_no_file(path, options):
+    if needs_no_file(paths, options):
         data = as_bytes(model)
         # The model has recorded the others, or has warned that they do nothing.
         kept = (*config["plugins"], "parser")
         options = {name: value for name, value in options.items() if name in kept}
+    elif len(paths) > 1:
+        data = as_bytes(model)
     else:
-        data = Path(model_file(path)).read_bytes()
+        data = Path(model_file(paths[0] if paths else None)).read_bytes()
     named = [*options.values(), config.get("encoder"), config.get("parser")]
-    named.append(config.get("network", {}).get("encoder"))
+    members = config, *config.get("members", ())
+    named += [member.get("network", {}).get("encoder") for member in members]
     run = sorted(options.items()), sorted(keywords.items()), files_digest(named)
     return Recipe(hashlib.sha256(data + repr(run).encode()).hexdigest(), data, options, keywords)
 

@@ -12,7 +12,9 @@ from .parser import add_files
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_files(parser, "-in", "the key, with topics and subtopics", required=True)
-    add("-model", help="a model trained with -scope topic; or give -approach lemma")
+    add_files(
+        parser, "-model", "trained with -scope topic, one or several; or give -approach lemma"
+    )
     add("-json", action="store_true", help="print one JSON object")
     for flag in (*PLUGIN_FLAGS, "mentions"):
         add(f"-{flag}", metavar="PATH", help="as in plugcoref-predict")
@@ -27,7 +29,7 @@ def run(args: Namespace) -> None:
     if not (args.model or args.approach):
         raise PlugcorefError("give -model, or an -approach that needs no training")
     key = list(read(args.documents))
-    steps = climb(open_model(args.model, given(args, [*PLUGIN_FLAGS, "mentions"])), key)
+    steps = climb(open_model(args.model or [], given(args, [*PLUGIN_FLAGS, "mentions"])), key)
     detection = steps[PREDICTED]["mentions"] if PREDICTED in steps else None
     if args.json:
         ladder = [{"step": title, **scores.to_dict()} for title, scores in steps.items()]

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add_files(parser, "-in", "files or folders", required=True)
-    add("-model", help="a trained model, or the bundled english (the default) or english-fast")
+    models = "one model or an ensemble: files, or the bundled english (the default) or english-fast"
+    add_files(parser, "-model", models)
     add(
         "-out",
         metavar="FILE",
@@ -69,7 +70,7 @@ def run(args: Namespace) -> int:
     options = given(args, [*PLUGIN_FLAGS, *args.settings])
     if args.mentions not in (None, "gold", "predicted"):
         options["mentions"] = args.mentions
-    model = open_model(args.model, options)
+    model = open_model(args.model or [], options)
     key = list(read(args.gold)) if args.gold else None
     progress = Progress(shown=True)
     gold_mentions = (args.mentions or model.config["mentions"]) == "gold"
@@ -78,7 +79,7 @@ def run(args: Namespace) -> int:
     singletons = None if args.singletons is None else args.singletons == "keep"
     work = Run(
         model=model,
-        model_path=args.model,
+        model_paths=args.model or [],
         options=options,
         keywords={
             "mentions_are_gold": gold_mentions,
@@ -160,7 +161,7 @@ def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
     outputs = list(filter(None, (args.out, args.ante, args.candidates, *beside.values())))
     for path in outputs:
         check_writable(path)
-        check_not_input(path, filter(None, [*files, args.model, args.gold, args.people]))
+        check_not_input(path, filter(None, [*files, *(args.model or ()), args.gold, args.people]))
     check_distinct(outputs)
     if args.jobs < 1 or (args.jobs > 1 and args.scheduler):
         raise PlugcorefError("-jobs must be 1 or more, and does not go with -scheduler")

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_files(parser, "-dev", "documents to score after each epoch")
     add("-out", default="model.npz", metavar="MODEL", help="the file to write (default: model.npz)")
     add("-curve", metavar="FILE", help="plot the epochs, as .png, .pdf or .svg")
+    add("-jobs", type=int, metavar="N", help="processes that prepare the documents (default: 1)")
     add_model_flags(parser)
 
 

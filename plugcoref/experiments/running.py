@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import threading
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -17,6 +15,7 @@ from ..corpus.editing import without_empty_nodes
 from ..errors import PlugcorefError, PlugcorefWarning
 from ..pipeline.choosing import GOLD
 from ..pipeline.stages import Remembered
+from ..processes import process_pool
 from ..provenance import Code, loaded_code
 from .splits import Data
 
@@ -80,36 +79,19 @@ def outcomes(
     if min(processes, len(jobs)) <= 1:
         yield from enumerate(map(Runner(data).run, jobs))
         return
-    import loky  # which, unlike multiprocessing, takes a notebook's functions and needs no guard
+    import loky
 
-    threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, loky.cpu_count() // processes))
-    pool = loky.ProcessPoolExecutor(
-        min(processes, len(jobs)),
-        initializer=_start,
-        initargs=(data, os.getpid()),
-        env={"OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads},
-    )
-    try:
+    with process_pool(min(processes, len(jobs)), _start, data) as pool:
         portable = (job._replace(arguments=by_name(job.arguments)) for job in jobs)
         futures = {pool.submit(_work, job): at for at, job in enumerate(portable)}
         yield from ((futures[future], future.result()) for future in loky.as_completed(futures))
-    except loky.BrokenProcessPool:
-        raise PlugcorefError("a worker died, perhaps out of memory; a rerun resumes") from None
-    finally:
-        pool.shutdown(kill_workers=True)
 
 
 _runners: list[Runner] = []
 
 
-def _start(data: Sequence[Data], parent: int) -> None:
-    def end_with_parent() -> None:  # which cannot tell its workers if it is killed
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
+def _start(data: Sequence[Data]) -> None:
     _runners.append(Runner(data))
-    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 def _work(job: Job) -> Outcome:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ..corpus import Annotated
@@ -26,9 +27,10 @@ from .archive import section
 from .choosing import GOLD, find_finder
 from .corpora import has_singletons
 from .default_clusterer import default_clusterer
-from .finding import find
+from .finding import SyntaxFinder, find
 from .grouping import annotated_groups
 from .instance import Instance
+from .preparation import prepared
 from .resolver import GraphResolver, layers_of
 from .stages import Finder, Fitted, FittedFinder, Found, Request, Scorer, Task
 from .stored import conventions_config
@@ -78,8 +80,19 @@ class GraphTraining:
         return find(task, finder, hook, conventions, request)._replace(encoding=None)
 
     def found_groups(self, finder: Finder) -> Iterator[tuple[Group, list[Found]]]:
-        for corpus in self.training.corpora.once().values():
-            for group in self.training.progress.bar(self.groups(corpus), "Reading"):
+        training, settings = self.training, self.settings
+        by_rules = isinstance(finder, SyntaxFinder) and not self.approach.find_mentions
+        if training.jobs > 1 and by_rules and settings.scope == "document":
+            documents = chain.from_iterable(training.corpora.once().values())
+            tasks = ((gold, task_of(gold, settings.mentions == GOLD)) for gold in documents)
+            results = prepared(tasks, training.conventions, training.jobs)
+            for gold, found in training.progress.bar(results, "Reading"):
+                yield [gold], [found or self.find(gold, finder)]
+            return
+        if training.jobs > 1:
+            warn("jobs has no effect, since it is for single documents and the syntax's mentions")
+        for corpus in training.corpora.once().values():
+            for group in training.progress.bar(self.groups(corpus), "Reading"):
                 yield group, [self.find(gold, finder) for gold in group]
 
     def instance(

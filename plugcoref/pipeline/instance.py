@@ -23,6 +23,7 @@ from ..graph.graph import GraphContext
 from ..mentions import MentionTable
 from ..search.approach import Approach
 from ..search.clustering import cluster, link_scores
+from ..search.entities import EntityVectors
 from ..search.space import extract
 from ..syntax import Syntax
 from .stages import Found, GraphScorer, Marker, Marks, Scorer
@@ -78,6 +79,7 @@ class Instance(GraphContext):
         self._features: GraphFeatures | None = None
         self._scorer: GraphScorer | None = None
         self._scored: ScoredArcs | None = None
+        self.entity_vectors: EntityVectors | None = None  # the scorer's, once it has scored
 
     def describe(self, features: FeatureSet) -> GraphFeatures:
         if self._features is None:
@@ -106,6 +108,8 @@ class Instance(GraphContext):
     def score(self, scorer: Scorer, found: Sequence[Found]) -> Floats:
         """The scores of the search space: (arcs, labels)."""
         bound = scorer.bind(self.features, found)
+        if self._approach.build_entities:
+            self.entity_vectors = bound.entity_vectors()
         with self.bound(bound):
             return bound.score(self.arcs)
 

@@ -79,6 +79,8 @@ class LearnerScorer(Scorer, GraphScorer):
 class LearnerBackend:
     """A plugin that has `Settings`, a frozen dataclass, has `fit(examples, settings)`."""
 
+    takes_jobs = True
+
     def __init__(self, plugin: Any) -> None:
         if not (
             callable(getattr(plugin, "fit", None)) and callable(getattr(plugin, "score", None))

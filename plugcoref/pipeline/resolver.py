@@ -18,6 +18,7 @@ from ..features import FeatureSet
 from ..features.arc_memory import ArcMemory
 from ..features.weights import pack
 from ..graph.arcs import Floats
+from ..graph.graph import forget_attributes
 from ..search.approach import Approach
 from ..search.decoding import decode
 from ..search.entities import EntityScorer
@@ -26,6 +27,7 @@ from .archive import Arrays, prefixed
 from .calibration import calibrated
 from .explanation import Explanation
 from .finding import find
+from .garbage import collection_paused
 from .given_inputs import with_inputs
 from .grouping import groups_of
 from .instance import Instance
@@ -77,11 +79,7 @@ class GraphResolver(Resolver):
         scope, subtopics = request.settings.scope, request.settings.subtopics
         if scope == "document":
             for task, prepared in self.scorer.read_ahead(tasks, request):
-                found = self.find(task, prepared)
-                annotation = self.decide(*self.score([found]), request, self.threshold)
-                if found.document.xpos is None:
-                    annotation = with_tags(annotation, found.syntax.document.xpos)
-                yield with_inputs(Annotated(found.document, annotation), task, found.mentions)
+                yield self._resolve_alone(task, prepared)
             return
         tasks = list(tasks)
         results: dict[int, Annotated] = {}
@@ -141,7 +139,9 @@ class GraphResolver(Resolver):
         if isinstance(approach.cluster, People):
             approach = replace(approach, cluster=People(request.people, self.scorer.scale))
         if self.entities:
-            scores, chosen = self.entities.decode(instance.features, instance.arcs, scores)
+            scores, chosen = self.entities.decode(
+                instance.features, instance.arcs, scores, instance.entity_vectors
+            )
         else:
             chosen = decode(approach, instance.arcs, scores)
         annotation = instance.cluster(approach, scores, chosen, request.singletons)
@@ -154,6 +154,16 @@ class GraphResolver(Resolver):
         if request.first_word_heads:
             return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
         return annotation
+
+    @collection_paused()
+    def _resolve_alone(self, task: Task, request: Request) -> Annotated:
+        found = self.find(task, request)
+        instance, scores = self.score([found])
+        annotation = self.decide(instance, scores, request, self.threshold)
+        if found.document.xpos is None:
+            annotation = with_tags(annotation, found.syntax.document.xpos)
+        forget_attributes(instance.graph)  # which is a cycle, and would keep them for a while
+        return with_inputs(Annotated(found.document, annotation), task, found.mentions)
 
     def _resolve_together(self, tasks: list[Task], request: Request, name: str) -> list[Annotated]:
         found = [self.find(task, request) for task in tasks]

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ..graph.arcs import Arcs, Flags, Floats
     from ..graph.candidates import Pairs
     from ..mentions import MentionTable
+    from ..search.entities import EntityVectors
     from ..syntax import Syntax
     from .archive import Arrays
     from .explanation import Explanation
@@ -82,6 +83,10 @@ class Finder(Protocol):
 
     def find(self, syntax: Syntax, request: Request) -> Found: ...
 
+    def joined(self, others: Sequence[Finder]) -> Finder:
+        """For an ensemble. If it finds an `encoding`, that is a list with each model's."""
+        return self
+
     def arrays(self) -> Arrays:
         """What the model file keeps of it."""
         return {}
@@ -112,6 +117,10 @@ class GraphScorer(Protocol):
 
     def score(self, arcs: Arcs) -> Floats:
         """The shape is (arcs, labels)."""
+
+    def entity_vectors(self) -> EntityVectors | None:
+        """For an approach that builds entities, if it has learnt any."""
+        return None
 
 
 class Scorer(Protocol):
@@ -192,7 +201,8 @@ class Backend(Protocol):
     Every backend is imported to make the flags, so it imports what is heavy inside its methods.
     It may list in `hooks` those of `make_network` and `loss` that it runs. If it can go on from
     `training.start`, it has `inherited_settings(stored)`. With `named_weights(stored, graphs,
-    scored_labels)`, it names features for `inspect`.
+    scored_labels)`, it names features for `inspect`. `takes_jobs` says that it reads its documents
+    through `GraphTraining.found_groups`, which other processes can help with.
     """
 
     Settings: type

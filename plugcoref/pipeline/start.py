@@ -32,6 +32,8 @@ class Start:
         name = self.stored.value("backend", str)
         if name in ("anaphoricity", "checkpoint"):
             raise PlugcorefError(f"init must be a model that resolves, and {self.name} is not")
+        if "members" in self.stored.config:
+            raise PlugcorefError(f"init must be one model, and {self.name} is an ensemble")
         if given is None:
             return installed_again("backend", name, "backends")
         if name in installed("backends") and canonical(given) != name:

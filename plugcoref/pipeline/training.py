@@ -52,6 +52,7 @@ class Training:
     without: Sequence[str] = ()
     start: Start | None = None
     recorder: Recorder = field(default_factory=Recorder)
+    jobs: int = 1  # processes that may prepare the documents
 
     def warn_unused(self, names: Iterable[str], reason: str) -> None:
         """For settings that the backend has, but that this run gives nothing to do."""
@@ -131,6 +132,8 @@ def plan_training(
 
 def run_training(training: Training, fit: Callable[[Training], Fitted] | None = None) -> Fitted:
     """The result's `config` is the whole model's. `fit` is by default the backend's."""
+    if training.jobs > 1 and not getattr(training.backend, "takes_jobs", False):
+        warn(f"jobs has no effect on the {training.backend_name} backend")
     resolver, settings, config = (fit or training.backend.fit)(training)
     header = {"plugcoref_version": __version__, "backend": training.backend_name}
     rules = {"scope": "document", "text_rules": TEXT_RULES}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from copy import copy
 from operator import index
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -23,6 +23,20 @@ from .approach import Approach
 from .examples import Example
 
 ENTITY_HASH_BITS = 18
+
+
+class EntityVectors(NamedTuple):
+    """What a network adds to an arc's score for the entity that the arc leads to.
+
+    The entity's vector is the mean of its members' `keys`, weighted by their `shares`. With its
+    halves e and f, and the halves a and b of the anaphor's query, the score is
+    `output @ relu(a + e + b * f)`.
+    """
+
+    queries: npt.NDArray[np.float32]  # (nodes, 2 * width)
+    keys: npt.NDArray[np.float32]  # (nodes, 2 * width)
+    shares: npt.NDArray[np.float32]  # (nodes,), all positive
+    output: npt.NDArray[np.float32]  # (width,)
 
 
 class Entities:
@@ -104,10 +118,14 @@ class EntityScorer:
         return self.program.encode(features.categories, features.column, len(features.graph) - 1)
 
     def decode(
-        self, features: GraphFeatures, arcs: Arcs, scores: Floats
+        self,
+        features: GraphFeatures,
+        arcs: Arcs,
+        scores: Floats,
+        vectors: EntityVectors | None = None,
     ) -> tuple[Floats, npt.NDArray[np.int64]]:
         """The scores on which the decisions were made, and the positions of the chosen arcs."""
-        search = self._run(arcs, self.encode(features), scores[:, 0].copy())
+        search = self._run(arcs, self.encode(features), scores[:, 0].copy(), vectors)
         return search.last_scores[:, None], search.choices[search.choices >= 0].astype(np.int64)
 
     def learn(
@@ -117,15 +135,16 @@ class EntityScorer:
         scores: Kernel | Floats,
         cost_scaling: float,
         rate: float,
+        vectors: EntityVectors | None = None,
     ) -> Search:
         costs = example.costs.ravel() * np.float32(cost_scaling)
         targets = example.targets.ravel().view(np.uint8)
-        return self._run(example.arcs, columns, scores, costs, targets, rate)
+        return self._run(example.arcs, columns, scores, vectors, costs, targets, rate)
 
-    def _run(self, arcs: Arcs, columns: Any, scores: Kernel | Floats, *training: Any) -> Search:
+    def _run(self, arcs: Arcs, columns: Any, scores: Kernel | Floats, *more: Any) -> Search:
         offsets = np.searchsorted(arcs.anaphors, np.arange(len(arcs.graph) + 1)).astype(np.int32)
         ends = arcs.anaphors, arcs.antecedents, offsets
-        search = Search(self.program, columns, self.weights, *ends, scores, *training)
+        search = Search(self.program, columns, self.weights, *ends, scores, *more)
         with blame(self.build):
             self.build(Entities(arcs, offsets.tolist(), search))
         return search

@@ -29,7 +29,9 @@ def start_network(training: Training, settings: Any) -> Stored | None:
     if start is None or "network" not in start.stored.config:
         return None
     own = network_settings(start.stored)
-    for name in (*_FIXED, "coarse_width", *["finetune"] * ("finetune" in own)):
+    if "finetune" in own:
+        own.setdefault("lora", None)
+    for name in (*_FIXED, "coarse_width", "finetune", "lora"):
         if name in own and getattr(settings, name, own[name]) != own[name]:
             raise PlugcorefError(f"{name} is {own[name]} in {start.name}, and cannot be changed")
     return stored_network(start.stored, {"encoder": settings.encoder}, ranker=False)
@@ -48,7 +50,14 @@ def with_schemes(training: Training, corpora: Items) -> tuple[str | None, Items]
 
 def widened(config: Mapping[str, Any], old: Mapping[str, Any], corpora: Items) -> dict[str, Any]:
     """The new data's configuration, with all that the old network knows."""
-    kept = ("mention_bonus", "link_bonus", "encoder_layers", "stretch", "predicted_layers")
+    kept = (
+        "mention_bonus",
+        "link_bonus",
+        "zero_bonus",
+        "encoder_layers",
+        "stretch",
+        "predicted_layers",
+    )
     config = {**config, **{name: old[name] for name in kept if name in old}}
     if "encoder_revision" in old:
         config["encoder_revision"] = old["encoder_revision"]

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from ...corpus.spans import Span
+from .arrays import Array
 from .crf import Crf
 from .layers import indices, segment_logsumexp
-from .tags import Tag, span_words, to_spans, with_best_heads
+from .tags import Tag, Tagging, span_words, with_best_heads
 from .targets import Targets
 
 _HEAD_WIDTH = 64
@@ -56,17 +58,15 @@ class Detector(nn.Module):
         return loss
 
     @torch.no_grad()
-    def spans(
-        self, states: Tensor, bounds: Sequence[int], bonus: float
-    ) -> list[tuple[int, int, int]]:
+    def tagging(self, states: Tensor, bounds: Sequence[int]) -> Tagging:
+        return self.crf.tagging(self.crf.emissions(states), bounds)
+
+    @torch.no_grad()
+    def with_heads(self, states: Tensor, spans: Sequence[Span]) -> list[tuple[int, int, int]]:
         """First word, last word and head."""
-        spans = to_spans(self.crf.decode(self.crf.emissions(states), bounds, bonus))
-        if not spans:
-            return []
         return with_best_heads(spans, self._head_scores(states, spans)[0].cpu().numpy())
 
     @torch.no_grad()
-    def zeros_of(self, states: Tensor) -> list[tuple[int, str]]:
-        """The governor and relation of each zero."""
-        labels = self.zero(states).argmax(dim=1).tolist()
-        return [(at, relation) for at, n in enumerate(labels) for relation in self.zeros[n].split()]
+    def zero_scores(self, states: Tensor) -> Array:
+        """(words, `zeros`): of each word as the governor of zeros with those relations."""
+        return self.zero(states).float().cpu().numpy()  # type: ignore[no-any-return]

@@ -16,7 +16,7 @@ from ...pipeline.training import Training
 from ...settings import make_settings, recorded_settings, settings_in
 from ...syntax import Syntax
 from .finder import NeuralFinder
-from .fitting import fit_network, new_network
+from .fitting import fit_network, new_network, with_spacing
 from .items import read_items
 from .learner import CorefLearner
 from .loop import seeded
@@ -49,7 +49,7 @@ def fit_finder(training: Training) -> FittedFinder:
 def _trained(training: Training) -> tuple[NeuralFinder, dict[str, Any]]:
     start = training.start.stored if training.start else None
     inherited = network_settings(start) if start and "network" in start.config else {}
-    settings = make_settings(NetworkSettings, {**inherited, **training.options})
+    settings = with_spacing(make_settings(NetworkSettings, {**inherited, **training.options}))
     corpora = read_items(training, settings.syntax)
     network = new_network(training, settings, corpora, {"outcomes": 0, "labels": 0})
     learner, finder = CorefLearner(network, corpora), NeuralFinder(network)
@@ -67,6 +67,8 @@ def _borrowed(training: Training, path: str) -> tuple[NeuralFinder, dict[str, An
     with about_file(path):
         if "network" not in stored.config:
             raise PlugcorefError("this model has no learned mention detector")
+        if "members" in stored.config:
+            raise PlugcorefError("mentions must be one model, and this is an ensemble")
         finder = restore_finder(stored, training.options)
         finder.conventions = finder.conventions or stored.conventions()
     return finder, {"finder_conventions": conventions_config(finder.conventions)}

@@ -19,7 +19,7 @@ from ...syntax.tokens import unescape
 from .arrays import Array
 from .hub import current_revision, from_hub, tokenizer_from_hub
 from .plain_tokens import plain_ids
-from .text_encoder import Ids, TextEncoder, Transformer
+from .text_encoder import OVERLAP, Ids, TextEncoder, Transformer
 from .vector_cache import Vectors, cached_vectors
 from .windows import windows
 
@@ -38,8 +38,13 @@ class Encoder:
     """Gives each word the mean of its subwords in a few layers, concatenated."""
 
     def __init__(
-        self, name: str, layers: Sequence[int] | None = None, revision: str | None = None
+        self,
+        name: str,
+        layers: Sequence[int] | None = None,
+        revision: str | None = None,
+        overlap: int = OVERLAP,
     ) -> None:
+        self._overlap = overlap
         self.name, self.revision = name, revision or current_revision(name)
         self.config = from_hub(transformers.AutoConfig, name, self.revision)
         depth = self.config.num_hidden_layers
@@ -61,26 +66,22 @@ class Encoder:
         known = type(self.config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING
         loader = transformers.AutoModelForTextEncoding if known else transformers.AutoModel
         model = from_hub(loader, self.name, self.revision, dtype=torch.float32)
-        if self.config.model_type.endswith(("bert", "roberta")) and (blocks := self._blocks(model)):
+        if self.config.model_type.endswith(("bert", "roberta")) and (blocks := self.blocks(model)):
             del blocks[max(self.layers) :]  # nothing reads the layers above
         return model.eval().requires_grad_(False).to(self.device)
 
-    def _blocks(self, model: Any) -> torch.nn.ModuleList | None:
+    def blocks(self, model: Any) -> torch.nn.ModuleList | None:
         depths = (self.config.num_hidden_layers, max(self.layers))
         stacks = (m for m in model.modules() if isinstance(m, torch.nn.ModuleList))
         return next((stack for stack in stacks if len(stack) in depths), None)
 
-    def unfreeze(self, top_layers: int | None) -> dict[str, torch.nn.Parameter]:
-        """Make the top layers in use trainable, or with None all, and return their parameters."""
-        used, blocks = max(self.layers), self._blocks(self.model)
-        if top_layers is None:
-            self.model.requires_grad_(True)
-        elif blocks is None:
-            raise PlugcorefError(f"cannot find the layers of {self.name!r}; use -finetune all")
-        else:
-            for block in list(blocks)[max(0, used - top_layers) : used]:
-                block.requires_grad_(True)
-        return {name: p for name, p in self.model.named_parameters() if p.requires_grad}
+    def set_dropout(self, on: bool) -> None:
+        """In the layers that are trained. Attention's is left off, as it is slow on a CPU."""
+        for block in self.blocks(self.model) or [self.model]:
+            is_trained = any(weight.requires_grad for weight in block.parameters())
+            for module in block.modules():
+                if isinstance(module, torch.nn.Dropout):
+                    module.train(on and is_trained)
 
     def encode(self, words: Sequence[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """One row a word. Gradients flow where the encoder is unfrozen."""
@@ -104,6 +105,15 @@ class Encoder:
             vectors.index_add_(0, owner[keep_start:keep_end], rows.to(dtype))
         return vectors
 
+    def encode_text(self, document: Document, dtype: torch.dtype) -> torch.Tensor:
+        """As `encode`, but the encoder reads running text, and not each word by itself."""
+        rows = [torch.zeros(0, self.width, device=self.device, dtype=dtype)]
+        for window in self._text.windows(0, running_text(document)):
+            states = self._layer_states(window.ids[None])[0]
+            shares = torch.from_numpy(window.shares.toarray()).to(states)
+            rows.append((shares @ states).clamp(-6e4, 6e4).to(dtype))
+        return torch.cat(rows)
+
     def frozen(self, words: Sequence[str], *, store: bool) -> Vectors:
         """As `encode`, from the cache if it is there. With `store`, it will be next time."""
 
@@ -115,7 +125,7 @@ class Encoder:
         return cached_vectors(key, (len(words), self.width), compute, store=store)
 
     def of_text(self, document: Document, *, quantised: bool, store: bool) -> Vectors:
-        """As `frozen`, but the encoder reads running text, and not each word by itself."""
+        """As `frozen`, for `encode_text`."""
         spelling = running_text(document)
         shape = len(spelling.offsets), self.width
 
@@ -126,11 +136,12 @@ class Encoder:
             return vectors
 
         key = [_CACHE_VERSION, self._identity, self.layers, spelling, quantised]
+        key += [self._overlap] * (self._overlap != OVERLAP)
         return cached_vectors(key, shape, compute, store=store)
 
     @cached_property
     def _text(self) -> TextEncoder:
-        return TextEncoder(self.name, self.revision)
+        return TextEncoder(self.name, self.revision, self._overlap)
 
     @cached_property
     def _int8(self) -> Transformer:
@@ -138,9 +149,12 @@ class Encoder:
 
     @torch.no_grad()
     def _states(self, ids: Ids) -> Array:
+        return self._layer_states(ids).cpu().numpy()
+
+    def _layer_states(self, ids: Ids) -> torch.Tensor:
         given = torch.from_numpy(ids).to(self.device)
         states = self.model(input_ids=given, output_hidden_states=True).hidden_states
-        return torch.cat([states[layer] for layer in self.layers], dim=2).float().cpu().numpy()
+        return torch.cat([states[layer] for layer in self.layers], dim=2).float()
 
     @cached_property
     def _identity(self) -> object:

@@ -7,7 +7,8 @@ import json
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -28,9 +29,22 @@ from .network import Network
 from .parses import inventories_of
 from .settings import NetworkSettings
 from .tags import inventory
+from .text_encoder import sees_spaces
+
+_Settings = TypeVar("_Settings", bound=NetworkSettings)
 
 _STRETCH = 120  # words; the encoder has the wider context, and short runs make one quick batch
 _STEPS = 2400  # that the default number of epochs aims at
+
+
+def with_spacing(settings: _Settings) -> _Settings:
+    """The default depends on the encoder."""
+    if settings.spacing:
+        return settings
+    is_text = settings.quantise != "none" or sees_spaces(
+        settings.encoder, current_revision(settings.encoder)
+    )
+    return replace(settings, spacing="text" if is_text else "words")
 
 
 def new_network(
@@ -54,13 +68,19 @@ def new_network(
         "link_bonus": 0.0,
         **ranker,
     }
+    if config["zeros"]:
+        config["zero_bonus"] = 0.0
     if revision := current_revision(settings.encoder):
         config["encoder_revision"] = revision
     if layers := settings.encoder_layers:
         config["encoder_layers"] = [int(layer) for layer in layers.split(",")]
+    if depth:
+        config["lora"] = settings.lora
     if settings.spacing == "text":
         config |= {"running_text": True, "quantised": settings.quantise == "int8"}
-        config["stretch"] = _STRETCH
+        config |= {"stretch": _STRETCH, "overlap": settings.overlap}
+    else:
+        training.warn_unused(["overlap"], "the spacing is words")
     if settings.coordinations == "all":
         config["coordinations"] = True
     if settings.syntax == "predict":

@@ -23,13 +23,15 @@ from ...pipeline.graph_training import GraphTraining
 from ...pipeline.stages import Found
 from ...search.examples import Example, make_example
 from . import losses
+from .candidates import Doubts, candidates
 from .hooks import plugin_loss
 from .items import Item, Items
-from .layers import in_double
+from .layers import in_double, indices
 from .loop import Learner
 from .network import Network, Reading
 from .parses import gold_parse
-from .scorer import NeuralScorer
+from .scorer import BoundNetwork, NeuralScorer
+from .tuning import rate_share
 from .words import Words
 
 _WITHOUT_SYNTAX = 0.15  # the share of steps, so that the model also runs with no parser
@@ -70,6 +72,11 @@ class CorefLearner(Learner):
     def evaluate(self) -> tuple[float, str] | None:
         return self.judge() if self.judge else None
 
+    def rate_share(self, weight: Tensor) -> float:
+        if (above := self.network.layers_above.get(weight)) is None:
+            return 1
+        return rate_share(above, adapts=bool(self.network.config.get("lora")))
+
     def schedule(self, random: np.random.RandomState) -> list[Step]:
         """Each corpus gets a share of the steps that grows with the square root of its size."""
         batches = {
@@ -97,27 +104,28 @@ class CorefLearner(Learner):
             gold = None
             if network.parser:
                 gold = gold_parse(item.syntax, words, item.layers, network.parser.inventories)
-            reading = network.read(words, step.scheme, store=True, gold=gold)
+            encoded = network.vectors(words.document, store=True)
+            reading = network.read(words, encoded, step.scheme, gold)
             if reading.loss is not None:
                 terms.append(_PARSER_WEIGHT * reading.loss)
             if network.detector:
                 terms.append(network.detector.loss(reading.states, words.bounds, item.targets))
             if self.scorer:
-                mentions = self._mentions(item, words, reading)
+                mentions, doubts = self._mentions(item, words, reading)
+                reading = reading._replace(doubts=doubts)
                 vectors = network.span_vectors(words, reading, mentions)
                 found.append(Found(item.gold.document, reading.syntax, mentions, vectors))
         if self.scorer:
             terms += self._ranking_losses(step, found)
         return torch.stack(terms).sum() / 300
 
-    def _mentions(self, item: Item, words: Words, reading: Reading) -> list[Mention]:
+    def _mentions(self, item: Item, words: Words, reading: Reading) -> tuple[list[Mention], Doubts]:
         """Those that the detector finds, wrong ones too, and the gold ones that it misses."""
         assert self.ranking
         if not self.network.detector:
-            return item.mentions
-        bonus = self.network.config["mention_bonus"]
-        spans = self.network.detector.spans(reading.states, words.bounds, bonus)
-        found = [words.mention(*span) for span in spans]
+            return item.mentions, {}
+        best, others, doubts = candidates([self.network], words, [reading.states])
+        found = [*best, *others]
         if hook := self.ranking.graphs.approach.find_mentions:
             found = hooked(hook, item.syntax, found)
         by_head = official_protocol(item.gold.document).match == "head"
@@ -125,7 +133,7 @@ class CorefLearner(Learner):
         missed = [mention for mention in item.mentions if mention.head not in heads]
         if self.network.config.get("coordinations"):
             found += coordinations(reading.syntax, [*missed, *found])
-        return distinct_mentions(words.document, [*missed, *found])
+        return distinct_mentions(words.document, [*missed, *found]), doubts
 
     def _ranking_losses(self, step: Step, found: Sequence[Found]) -> list[Tensor]:
         assert self.ranking and self.scorer
@@ -139,19 +147,24 @@ class CorefLearner(Learner):
         bound = self.scorer.bind(instance.describe(graphs.features), found)
         with instance.bound(bound):
             example = make_example(graphs.approach, instance.arcs, Counter())
-        terms = [self._arc_loss(instance.features, example, bound.logits(example.arcs))]
+        terms = [self._arc_loss(instance.features, example, bound)]
         if len(group) == 1:
             entities = instance.graph.gold_entities
             terms.append(self.scorer.ranker.coarse_loss(bound.nodes, entities) / 2)
         return terms
 
-    def _arc_loss(self, features: GraphFeatures, example: Example, scores: Tensor) -> Tensor:
+    def _arc_loss(self, features: GraphFeatures, example: Example, bound: BoundNetwork) -> Tensor:
         assert self.ranking
         graphs, name, margin, _ = self.ranking
+        scores = bound.logits(example.arcs)
         if self.entities:
             values = in_double(scores.detach()).numpy().ravel()
             columns = self.entities.encode(features)
-            search = self.entities.learn(example, columns, values, margin, _ENTITY_RATE)
+            vectors = bound.entity_vectors()
+            search = self.entities.learn(example, columns, values, margin, _ENTITY_RATE, vectors)
+            if module := self.network.entities:
+                met = (indices(part, scores) for part in (example.arcs.anaphors, search.met))
+                scores = scores + module(bound.nodes, *met)[:, None]
             if name == "hinge":
                 return losses.signed(example, scores, search.gradient, margin)
         if name is None:

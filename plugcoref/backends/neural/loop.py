@@ -23,7 +23,6 @@ from ...progress import Progress, duration
 from ...provenance import first_change, loaded_code
 from .layers import choose_device, has_bf16, load_arrays, to_arrays
 
-_ENCODER_RATE = 0.03  # of the learning rate, for weights that are already trained
 _WARM_UP_STEPS = 50
 
 
@@ -63,6 +62,10 @@ class Learner(nn.Module):
         """The steps of one epoch."""
         raise NotImplementedError
 
+    def rate_share(self, weight: Tensor) -> float:
+        """The factor on the learning rate for one of its parameters."""
+        return 1
+
     def evaluate(self) -> tuple[float, str] | None:
         """The dev score, and a line about it."""
         return None
@@ -91,17 +94,10 @@ class Loop:
         """Leaves the learner with the averaged weights of its best epoch, and says which."""
         self._weights: dict[str, Tensor] = dict(self.learner.named_parameters())
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
-        groups = [
-            {"params": params, "share": _ENCODER_RATE if tuned else 1}
-            for tuned in (False, True)
-            if (
-                params := [
-                    w
-                    for name, w in self._weights.items()
-                    if name.startswith("network.tuned.") == tuned
-                ]
-            )
-        ]
+        by_share: dict[float, list[Tensor]] = {}
+        for weight in self._weights.values():
+            by_share.setdefault(self.learner.rate_share(weight), []).append(weight)
+        groups = [{"params": params, "share": share} for share, params in by_share.items()]
         optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
         self._module, self._optimizer = self.accelerator.prepare(self.learner, optimizer)
         self._best: Arrays = {}

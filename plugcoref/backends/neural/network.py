@@ -14,14 +14,18 @@ from ...pipeline.archive import Arrays, prefixed
 from ...pipeline.stages import Request
 from ...syntax import Syntax
 from .anaphoricity import AnaphoricityModule
+from .candidates import Doubts, doubts_of
 from .detector import Detector
 from .encoder import Encoder, surface_words
+from .entities import EntityModule
 from .layers import indices, to_arrays
 from .parser import Parser
 from .parses import Parse, parsed
 from .ranker import PairRanker, PluginRanker, Ranker, span_means
 from .reader import Reader
 from .tags import Tag
+from .text_encoder import OVERLAP
+from .tuning import trainable
 from .words import Words, bare_words, scheme_number
 
 _MENTIONS_AT_ONCE = 2048
@@ -32,6 +36,7 @@ class Reading(NamedTuple):
     states: Tensor  # (words, 2 * width)
     syntax: Syntax  # the words' own, or the predicted one
     loss: Tensor | None = None  # of that prediction, in training
+    doubts: Doubts | None = None  # the detector's, once it has run
 
 
 class SpanVectors(NamedTuple):
@@ -49,7 +54,10 @@ class Network(nn.Module):
         super().__init__()
         self.config = dict(config)
         self.encoder = Encoder(
-            config["encoder"], config.get("encoder_layers"), config.get("encoder_revision")
+            config["encoder"],
+            config.get("encoder_layers"),
+            config.get("encoder_revision"),
+            config.get("overlap", OVERLAP),
         )
         self.config["encoder_layers"] = self.encoder.layers
         width = config["width"]
@@ -66,13 +74,19 @@ class Network(nn.Module):
         self.anaphoricity = None
         if config.get("joint_anaphoricity") and self.ranker:
             self.anaphoricity = AnaphoricityModule(2 * width, config["labels"])
+        self.entities = None
+        if config.get("entity_vectors") and self.ranker:
+            self.entities = EntityModule(width)
         self.parser = None
         if layers := config.get("predicted_layers"):
             self.parser = Parser(2 * width, layers)
         self.tuned = nn.ParameterDict()
+        self.layers_above: dict[Tensor, int] = {}  # each of the encoder's tuned weights
         if (depth := config["finetune"]) is not None:
-            for name, weight in self.encoder.unfreeze(None if depth == "all" else depth).items():
+            weights = trainable(self.encoder, None if depth == "all" else depth, config.get("lora"))
+            for name, (weight, layers_above) in weights.items():
                 self.tuned[name.replace(".", "/")] = weight
+                self.layers_above[weight] = layers_above
 
     def place(self, device: torch.device) -> None:
         self.encoder.device = device
@@ -84,20 +98,28 @@ class Network(nn.Module):
         return Words(syntax) if self.config["syntax"] else bare_words(syntax)
 
     def vectors(self, document: Document, *, store: bool) -> Tensor:
-        if self.config.get("running_text"):
-            quantised = self.config["quantised"]
-            return torch.from_numpy(
-                self.encoder.of_text(document, quantised=quantised, store=store)
-            )
-        words = surface_words(document)
+        encoder, reads_text = self.encoder, self.config.get("running_text")
         if self.tuned:
-            return self.encoder.encode(words, torch.float32 if self.training else torch.float16)
-        return torch.from_numpy(self.encoder.frozen(words, store=store))
+            encoder.set_dropout(self.training)
+            dtype = torch.float32 if self.training else torch.float16
+            if reads_text:
+                return encoder.encode_text(document, dtype)
+            return encoder.encode(surface_words(document), dtype)
+        if reads_text:
+            quantised = self.config["quantised"]
+            return torch.from_numpy(encoder.of_text(document, quantised=quantised, store=store))
+        return torch.from_numpy(encoder.frozen(surface_words(document), store=store))
+
+    @torch.no_grad()
+    def encoded_for(
+        self, networks: Sequence[Network], document: Document, request: Request
+    ) -> list[Tensor]:
+        """What each of some networks that share this one's encoder takes as `read_ahead`."""
+        return [self.vectors(document, store=request.repeated)] * len(networks)
 
     def read(
-        self, words: Words, scheme: str | None, *, store: bool = False, gold: Parse | None = None
+        self, words: Words, vectors: Tensor, scheme: str | None, gold: Parse | None = None
     ) -> Reading:
-        vectors = self.vectors(words.document, store=store)
         features = indices(words.features, self.reader.mean)
         states = self.reader(vectors, features, scheme_number(self.config, scheme))
         if not (self.parser and len(words)):
@@ -107,7 +129,9 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def reading_for(self, words: Words, request: Request) -> Reading:
-        return self.read(words, request.scheme, store=request.repeated)
+        if (vectors := request.read_ahead) is None:
+            vectors = self.vectors(words.document, store=request.repeated)
+        return self.read(words, vectors, request.scheme)
 
     def span_vectors(
         self, words: Words, reading: Reading, mentions: Sequence[Mention]
@@ -133,7 +157,11 @@ class Network(nn.Module):
         new = states.new_zeros(len(mentions), 0)
         if self.anaphoricity:
             new = self.anaphoricity(words, states, mentions)
-        return SpanVectors(torch.cat(learned), torch.cat(plain), new)
+        vectors = torch.cat(learned)
+        if reading.doubts:
+            doubts = torch.from_numpy(doubts_of(reading.doubts, words, mentions))
+            vectors = vectors + doubts.to(states.device) @ self.ranker.doubts
+        return SpanVectors(vectors, torch.cat(plain), new)
 
     def arrays(self) -> Arrays:
         """Half precision does for our weights, but not for the encoder's changes or a plugin's."""

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from ...graph.candidates import Pairs
+from .candidates import DOUBTS
 from .hooks import plugin_network, plugin_scores
 from .inputs import COARSE_BLOCK, SIMILARITIES
 from .layers import Dropout, indices
@@ -43,6 +44,8 @@ class Ranker(nn.Module):
         doublings = max(10, (self.reach + COARSE_BLOCK - 1).bit_length())
         self.coarse_distance = nn.Parameter(-0.3 * torch.arange(float(doublings)))
         self.dropout = Dropout(0.2)
+        if "candidate_probability" in config:
+            self.doubts = nn.Parameter(0.3 * torch.randn(DOUBTS, width))
 
     def _finish(self, compared: nn.Linear, config: Mapping[str, Any]) -> None:
         """The end of a subclass's constructor."""

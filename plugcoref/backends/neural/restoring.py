@@ -39,6 +39,7 @@ def restore_finder(stored: Stored, options: Mapping[str, Any]) -> NeuralFinder:
     network = _network(stored, options, ranker=False)
     if network.detector is None:
         raise PlugcorefError("this model has no learned mention detector")
+    network.config.pop("candidate_probability", None)  # only its own ranker knows to doubt them
     is_borrowed = "finder_conventions" in stored.config
     return NeuralFinder(
         network, stored.part("finder_conventions", "").conventions() if is_borrowed else None

@@ -18,6 +18,7 @@ from ...graph.candidates import Pairs
 from ...pipeline.archive import Arrays
 from ...pipeline.stages import Found, GraphScorer, Request, Scorer
 from ...search.approach import Approach, linking_labels
+from ...search.entities import EntityVectors
 from .arrays import Array
 from .inputs import ARCS_AT_ONCE, SIMILARITIES, NetworkInputs, candidate_pairs
 from .layers import in_double, indices
@@ -88,6 +89,10 @@ class BoundNetwork(GraphScorer):
             return self._plain[:, 0].float().cpu().numpy()
 
         return candidate_pairs(self._features, heads, self._scorer.ranker.proposals(self.nodes))
+
+    def entity_vectors(self) -> EntityVectors | None:
+        module = self._scorer.network.entities
+        return module.vectors(self.nodes) if module else None
 
     def logits(self, arcs: Arcs) -> Tensor:
         """The shape is (arcs, labels). As in the perceptron, a label that joins nothing has 0."""

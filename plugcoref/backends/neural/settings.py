@@ -21,14 +21,18 @@ class NetworkSettings(DeviceSettings):
     encoder_layers: str | None = setting(
         None, "those whose states are read (default: three, spread out)", metavar="N,N,..."
     )
-    spacing: Literal["words", "text"] = setting(
-        "words", "whether the encoder reads each word by itself, or running text"
+    spacing: Literal["words", "text"] | None = setting(
+        None, "the encoder reads each word by itself, or running text (default: if it sees spaces)"
     )
+    overlap: int = setting(96, "subwords that two windows of running text share", most=448)
     quantise: Literal["none", "int8"] = setting(
         "none", "run the encoder with 8-bit numbers, on the CPU", at_load=True
     )
     finetune: str | None = setting(
         None, "also train the encoder's top N layers, or all of it", metavar="N|all"
+    )
+    lora: int | None = setting(
+        None, "train adapters of this rank in those layers, and not their weights", least=1
     )
     syntax: Literal["use", "ignore", "predict"] = setting(
         "use", "whether the network reads the input's syntax, or none, or learns to predict it"
@@ -48,8 +52,10 @@ class NetworkSettings(DeviceSettings):
             raise PlugcorefError(f"encoder_layers is {self.encoder_layers!r}, and not like 4,8,11")
         if self.spacing == "words" and self.quantise != "none":
             raise PlugcorefError("quantise goes with a model whose spacing is text")
-        if self.spacing == "text" and depth:
-            raise PlugcorefError("finetune goes with the spacing words")
+        if self.quantise != "none" and depth:
+            raise PlugcorefError("a quantised encoder cannot be fine-tuned")
+        if self.lora and not depth:
+            raise PlugcorefError("lora goes with finetune, which says in how many layers")
         if self.coordinations == "all" and self.syntax == "ignore":
             raise PlugcorefError("coordinations are found in trees, so syntax cannot be ignore")
         if self.width % 2:
@@ -73,6 +79,9 @@ class Settings(NetworkSettings, GraphSettings):
         "the training corpus whose annotation predictions imitate",
         metavar="NAME",
         at_load=True,
+    )
+    candidate_probability: float = setting(
+        0.1, "the ranker is also offered spans this probable; 1 for none", least=0.01, most=1
     )
     pair_width: int = setting(160, "of an arc's hidden layer", least=1)
     product_width: int = setting(256, "of the product of an arc's two mentions", least=1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ...errors import damaged
+from ...errors import PlugcorefError, damaged
 from ...pipeline.stored import Stored
 from ...settings import make_settings
 from .settings import RANKER_SIZES, NetworkSettings
@@ -28,6 +28,12 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
         part.expect(quantised=bool, stretch=int)
     spacing = "text" if reads_text else "words"
     settings = make_settings(NetworkSettings, {**options, "spacing": spacing})
+    part.value("overlap", int, 0)
+    part.value("lora", int | None, None)
+    part.value("zero_bonus", float, 0)
+    part.value("candidate_probability", float, 0)
+    if config["finetune"] and settings.quantise != "none":
+        raise PlugcorefError("a fine-tuned encoder cannot be quantised")
     if reads_text and "quantise" in options:
         config["quantised"] = settings.quantise == "int8"
     elif reads_text and settings.device not in (None, "cpu"):  # 8 bits would keep it on the CPU
@@ -42,7 +48,9 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
 def network_settings(stored: Stored) -> dict[str, Any]:
     """Those that would make a model's network again, and go on training it."""
     config = stored_network(stored, {}, ranker=False).config
-    settings = {name: config.get(name) for name in ("encoder", "finetune", "width", *RANKER_SIZES)}
+    settings = {
+        name: config.get(name) for name in ("encoder", "lora", "overlap", "width", *RANKER_SIZES)
+    }
     syntax = "use" if config["syntax"] else "ignore"
     settings |= {
         "encoder_layers": ",".join(map(str, config["encoder_layers"])),
@@ -53,4 +61,5 @@ def network_settings(stored: Stored) -> dict[str, Any]:
         "learning_rate": _GENTLE_RATE,
         "finetune": config["finetune"] and str(config["finetune"]),
     }
+    settings["candidate_probability"] = config.get("candidate_probability", 1)
     return {name: value for name, value in settings.items() if value is not None}

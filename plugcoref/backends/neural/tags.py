@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
 
+from ..._ext.lattice import Lattice
 from ..._ext.viterbi import best_tags
 from ...corpus.spans import Span, nested
 from .arrays import Array
 
 Ints = npt.NDArray[np.int64]
+Counts = npt.NDArray[np.int32]
+
+_SENTENCES_AT_ONCE = 100
 
 
 class Tag(NamedTuple):
@@ -57,16 +62,51 @@ def tag_parts(tags: Sequence[Tag]) -> npt.NDArray[np.float32]:
     return np.hstack(parts).T.astype(np.float32)
 
 
-def best_tagging(
-    tags: Sequence[Tag], emissions: Array, transitions: Array, bounds: Sequence[int], bonus: float
-) -> list[Tag]:
-    """`bonus` is added for each span, which trades precision for recall."""
-    before, opens, closes = np.array(tags, np.int32).T.copy()
-    scores = emissions + np.float32(bonus) * opens.astype(np.float32)
-    path = best_tags(
-        scores, transitions, before, before + opens - closes, np.array(bounds, np.int32)
-    )
-    return [tags[at] for at in path.tolist()]
+@dataclass(frozen=True)
+class Tagging:
+    """The CRF's scores of a document. `bounds` are where its sentences start, and the last ends."""
+
+    tags: Sequence[Tag]
+    emissions: Array  # (words, tags)
+    transitions: Array  # to a tag, from a tag
+    bounds: Sequence[int]
+
+    def best(self, bonus: float) -> list[Tag]:
+        """`bonus` is added for each span, which trades precision for recall."""
+        before, opens, after = self._depths()
+        scores = self.emissions + np.float32(bonus) * opens.astype(np.float32)
+        path = best_tags(scores, self.transitions, before, after, np.array(self.bounds, np.int32))
+        return [self.tags[at] for at in path.tolist()]
+
+    def lattice(self, sentences: slice = slice(None)) -> Lattice:
+        """`sentences` is a slice of the bounds, and the lattice counts words from the first."""
+        bounds = np.array(self.bounds[sentences], np.int32)
+        emissions = self.emissions[bounds[0] : bounds[-1]]
+        return Lattice(emissions, self.transitions, *self._depths(), bounds - bounds[0])
+
+    def span_probabilities(self, least: float) -> dict[Span, float]:
+        """Of each span, over all taggings."""
+        found = {}
+        for at in range(0, len(self.bounds) - 1, _SENTENCES_AT_ONCE):
+            lattice, start = self.lattice(slice(at, at + _SENTENCES_AT_ONCE + 1)), self.bounds[at]
+            for (first, last), probability in lattice.span_probabilities(least).items():
+                found[start + first, start + last] = min(probability, 1)
+        return found
+
+    def _depths(self) -> tuple[Counts, Counts, Counts]:
+        before, opens, closes = np.array(self.tags, np.int32).T.copy()
+        return before, opens, before + opens - closes
+
+
+def mean_tagging(taggings: Sequence[Tagging]) -> Tagging:
+    """Of several models' scores, over the tags that all of them know."""
+    if len(taggings) == 1:
+        return taggings[0]
+    tags = inventory(set.intersection(*(set(tagging.tags) for tagging in taggings)))
+    places = [(tagging, list(map(tagging.tags.index, tags))) for tagging in taggings]
+    emissions = np.mean([tagging.emissions[:, at] for tagging, at in places], axis=0)
+    transitions = np.mean([tagging.transitions[np.ix_(at, at)] for tagging, at in places], axis=0)
+    return Tagging(tags, np.ascontiguousarray(emissions), transitions, taggings[0].bounds)
 
 
 class SpanWords(NamedTuple):

@@ -14,6 +14,7 @@ from scipy.sparse import csr_matrix
 from tokenizers import Encoding, Tokenizer
 
 from ...corpus import Document
+from ...errors import PlugcorefError
 from ...extras import require
 from ...syntax.spelling import Spelling, running_text
 from .arrays import Array
@@ -23,7 +24,7 @@ from .windows import tight_windows
 Ids = npt.NDArray[np.int64]
 Transformer = Callable[[Ids], Array]  # from (windows, subwords) to (windows, subwords, width)
 
-_WINDOW, _OVERLAP = 512, 96  # subwords
+_WINDOW, OVERLAP = 512, 96  # subwords
 _BATCH = 512  # subwords; more would only push the activations out of the processor's cache
 _WORDS_AT_ONCE = 5000  # that the tokenizer is given
 
@@ -46,8 +47,8 @@ class Block(NamedTuple):
 class TextEncoder:
     """Gives each word the mean of the subwords that it overlaps."""
 
-    def __init__(self, name: str, revision: str | None = None) -> None:
-        self.name, self._revision = name, revision
+    def __init__(self, name: str, revision: str | None = None, overlap: int = OVERLAP) -> None:
+        self.name, self._revision, self._overlap = name, revision, overlap
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -82,7 +83,7 @@ class TextEncoder:
         """Each word is in one block. A document's blocks come in order."""
         waiting = defaultdict[int, list[_Window]](list)  # by length, so that none is padded
         for number, document in enumerate(documents):
-            parts = list(self._windows(number, running_text(document)))
+            parts = list(self.windows(number, running_text(document)))
             if len(parts) == 1:
                 waiting[len(parts[0].ids)] += parts
             else:
@@ -90,14 +91,15 @@ class TextEncoder:
         for parts in waiting.values():
             yield from _encoded(parts, transformer)
 
-    def _windows(self, document: int, spelling: Spelling) -> Iterator[_Window]:
+    def windows(self, document: int, spelling: Spelling) -> Iterator[_Window]:
         if not spelling.offsets:
             return
         (prefix, suffix), size = self._ends, self._window
         ids, firsts, ends = self._subwords(spelling)
-        for start, end, keep_start, keep_end in tight_windows(
-            len(ids), size, min(_OVERLAP, size // 4)
-        ):
+        overlap = min(
+            self._overlap, size * max(self._overlap, 128) // _WINDOW
+        )  # for a short window
+        for start, end, keep_start, keep_end in tight_windows(len(ids), size, overlap):
             words = slice(*np.searchsorted(firsts, [keep_start, keep_end]))
             counts = np.minimum(ends[words], end) - firsts[words]
             bounds = np.concatenate([[0], np.cumsum(counts)])
@@ -132,6 +134,15 @@ class TextEncoder:
         starts, ends = np.concatenate(places).T
         firsts = np.minimum(np.searchsorted(ends, offsets[:, 0], side="right"), len(ids) - 1)
         return ids, firsts, np.maximum(np.searchsorted(starts, offsets[:, 1]), firsts + 1)
+
+
+def sees_spaces(name: str, revision: str | None) -> bool:
+    """Whether a word's subwords depend on the space before it, as in RoBERTa and XLM-R."""
+    try:
+        tokenizer = TextEncoder(name, revision)._tokenizer
+    except PlugcorefError:  # it has none that can read running text
+        return False
+    return tokenizer.encode("a.").ids != tokenizer.encode("a .").ids
 
 
 def _encoded(windows: Sequence[_Window], transformer: Transformer) -> Iterator[Block]:

@@ -19,20 +19,24 @@ from ...registry import installed
 from ...search.approach import linking_labels
 from .adapting import with_schemes
 from .finder import NeuralFinder
-from .fitting import fit_network, new_network
+from .fitting import fit_network, new_network, with_spacing
 from .inputs import NetworkInputs
 from .items import Items, marks_singletons, read_items
 from .learner import CorefLearner, Ranking
 from .network import Network
 from .settings import RANKER_SIZES, Settings
 
-_BONUSES = {"mention_bonus": (-0.5, 0.5, 1.0), "link_bonus": (-0.5, 0.5)}
+_BONUSES = {
+    "mention_bonus": (-0.5, 0.5, 1.0),
+    "zero_bonus": (-1.0, 1.0, 2.0),
+    "link_bonus": (-0.5, 0.5),
+}
 _BUILT_IN_DECODERS = (decoders.best_arc, decoders.best_label, decoders.best_tree)
 
 
 def fit_resolver(training: Training, *, joint_anaphoricity: bool = False) -> Fitted:
     """With `joint_anaphoricity`, a module of its own scores the arcs to the dummy."""
-    settings, graphs = _with_loss(training), GraphTraining(training, "neural")
+    settings, graphs = with_spacing(_with_loss(training)), GraphTraining(training, "neural")
     finding = _other_finder(graphs)
     find = None
     if finding and settings.mentions != GOLD:
@@ -43,13 +47,18 @@ def fit_resolver(training: Training, *, joint_anaphoricity: bool = False) -> Fit
     _survey(graphs, corpora, memory)
     _check_fits(training, graphs)
     inputs = NetworkInputs(graphs.features)
-    ranker = {
+    ranker: dict[str, Any] = {
         "joint_anaphoricity": joint_anaphoricity,
+        "entity_vectors": bool(graphs.approach.build_entities),
         "outcomes": inputs.outcomes,
         "labels": len(linking_labels(graphs.approach)),
         "reads_listed_features": bool(inputs.of_arcs),
         **{name: getattr(settings, name) for name in RANKER_SIZES},
     }
+    if finding:
+        training.warn_unused(["candidate_probability"], "the network has no detector")
+    elif settings.candidate_probability < 1:
+        ranker["candidate_probability"] = settings.candidate_probability
     network = new_network(training, settings, corpora, ranker)
     assert settings.cost_scaling is not None
     ranking = Ranking(graphs, settings.loss, settings.cost_scaling, memory)
@@ -67,7 +76,9 @@ def fit_resolver(training: Training, *, joint_anaphoricity: bool = False) -> Fit
     epochs, final = fit_network(training, settings, learner, settings.n_iter), resolver()
     if dev:
         result = _calibrated(network, dev, final)
-        bonuses = ", ".join(f"{name} {network.config[name]:g}" for name in _BONUSES)
+        bonuses = ", ".join(
+            f"{name} {network.config[name]:g}" for name in _BONUSES if name in network.config
+        )
         training.progress.say(f"Chosen on dev: epoch {epochs['best_epoch']}, {bonuses}")
         training.progress.say(result.line)
         final = dev.with_calibration(dev.with_other_thresholds(result.resolver))
@@ -147,11 +158,14 @@ def _calibrated(network: Network, dev: Dev, resolver: GraphResolver) -> DevResul
     best = dev.evaluate(resolver)
     movable = {
         "mention_bonus": network.detector is not None,
+        "zero_bonus": network.detector is not None and "zero_bonus" in network.config,
         "link_bonus": best.resolver.threshold is None,  # or the threshold does its work
     }
     for name, moves in _BONUSES.items():
+        if not movable[name]:
+            continue
         start = chosen = network.config[name]
-        for move in moves if movable[name] else ():
+        for move in moves:
             network.config[name] = start + move
             if (result := dev.evaluate(resolver)).conll > best.conll:
                 best, chosen = result, start + move

@@ -8,6 +8,7 @@ from typing import Any
 from ...errors import PlugcorefError, either
 from ...features.weights import unpack
 from ...pipeline.dev import Dev
+from ...pipeline.garbage import paused_for_each
 from ...pipeline.graph_training import GraphTraining
 from ...pipeline.history import Epoch
 from ...pipeline.loading import Loading
@@ -32,7 +33,9 @@ def fit(training: Training) -> Fitted:
     finding, trainer = graphs.fit_finder(), Trainer(graphs.approach, settings)
     if training.start:
         trainer.weights.array[:] = unpack(HASH_BITS, training.start.stored.arrays).array
-    for features, example in graphs.examples(graphs.found_groups(finding.for_training)):
+    for features, example in paused_for_each(
+        graphs.examples(graphs.found_groups(finding.for_training))
+    ):
         trainer.entities = trainer.entities or graphs.entity_scorer()
         trainer.add(features, example)
     graphs.summarise()

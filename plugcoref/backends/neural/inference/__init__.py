@@ -11,6 +11,8 @@ from ....pipeline.loading import Loading
 from ....pipeline.stages import Resolver
 from ..stored import stored_network
 
+_TORCH_MODULES = ("joint_anaphoricity", "entity_vectors")
+
 
 def restore_without_torch(loading: Loading) -> Resolver | None:
     """None if the model, or the device that the user names, needs torch."""
@@ -22,7 +24,7 @@ def restore_without_torch(loading: Loading) -> Resolver | None:
     from ..inputs import NetworkInputs
 
     inputs = NetworkInputs(loading.features)
-    if inputs.numbers or inputs.of_arcs or config.get("joint_anaphoricity"):
+    if inputs.numbers or inputs.of_arcs or any(map(config.get, _TORCH_MODULES)):
         return None
     if inputs.outcomes != config["outcomes"]:
         raise damaged("its templates do not fit its network")

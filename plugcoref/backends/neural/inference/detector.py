@@ -6,33 +6,27 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ....corpus.spans import Span
 from ....pipeline.archive import Arrays
 from ..arrays import Array
-from ..tags import Tag, best_tagging, span_words, tag_parts, to_spans, with_best_heads
+from ..tags import Tag, Tagging, span_words, tag_parts, with_best_heads
 from .weights import Weights, relu
 
 
 class Detector:
-    def __init__(self, arrays: Arrays, tags: Sequence[Tag], zeros: Sequence[str]) -> None:
-        self._weights, self._tags = Weights(arrays, "detector"), tags
-        self._parts, self._zeros = tag_parts(tags), ["", *zeros]
+    def __init__(self, arrays: Arrays, tags: Sequence[Tag]) -> None:
+        self._weights, self._tags, self._parts = Weights(arrays, "detector"), tags, tag_parts(tags)
 
-    def spans(
-        self, states: Array, bounds: Sequence[int], bonus: float
-    ) -> list[tuple[int, int, int]]:
-        weights = self._weights
-        emissions = weights.linear("crf.emit", states) @ self._parts
-        tags = best_tagging(self._tags, emissions, weights["crf.transitions"], bounds, bonus)
-        if not (spans := to_spans(tags)):
-            return []
-        found = span_words(spans)
+    def tagging(self, states: Array, bounds: Sequence[int]) -> Tagging:
+        emissions = self._weights.linear("crf.emit", states) @ self._parts
+        return Tagging(self._tags, emissions, self._weights["crf.transitions"], bounds)
+
+    def with_heads(self, states: Array, spans: Sequence[Span]) -> list[tuple[int, int, int]]:
+        weights, found = self._weights, span_words(spans)
         inner, first, last = np.split(weights.linear("head_parts", states), 3, axis=1)
         hidden = inner[found.words] + first[found.firsts] + last[found.lasts]
         hidden += weights["head_offsets.weight"][found.places]
         return with_best_heads(spans, weights.linear("head", relu(hidden))[:, 0])
 
-    def zeros_of(self, states: Array) -> list[tuple[int, str]]:
-        labels = self._weights.linear("zero", states).argmax(axis=1).tolist()
-        return [
-            (at, relation) for at, n in enumerate(labels) for relation in self._zeros[n].split()
-        ]
+    def zero_scores(self, states: Array) -> Array:
+        return self._weights.linear("zero", states)

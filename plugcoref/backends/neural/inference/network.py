@@ -17,9 +17,10 @@ from ....pipeline.stages import Request
 from ....pipeline.stored import Stored
 from ....syntax import Syntax
 from ..arrays import Array
+from ..candidates import Doubts, doubts_of
 from ..parses import parsed
 from ..tags import Tag, span_words
-from ..text_encoder import TextEncoder, Transformer
+from ..text_encoder import OVERLAP, TextEncoder, Transformer
 from ..words import Words, bare_words, scheme_number
 from .detector import Detector
 from .parser import Parser
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
     plain: Halves
     states: Array
     syntax: Syntax
+    doubts: Doubts | None = None
 
 
 class SpanVectors(NamedTuple):
@@ -52,10 +54,12 @@ class SpanVectors(NamedTuple):
 class ArrayNetwork:
     def __init__(self, stored: Stored) -> None:
         self.config, self._arrays = config, arrays = dict(stored.config), stored.arrays
-        self._encoder = TextEncoder(config["encoder"], config.get("encoder_revision"))
+        self._encoder = TextEncoder(
+            config["encoder"], config.get("encoder_revision"), config.get("overlap", OVERLAP)
+        )
         self._reader, self.ranker = Reader(arrays, config["stretch"]), Weights(arrays, "ranker")
         tags, layers = [Tag(*tag) for tag in config["tags"]], config.get("predicted_layers")
-        self.detector = Detector(arrays, tags, config["zeros"]) if tags else None
+        self.detector = Detector(arrays, tags) if tags else None
         self.parser = Parser(arrays, layers) if layers else None
 
     @cached_property
@@ -72,20 +76,34 @@ class ArrayNetwork:
         return Words(syntax) if self.config["syntax"] else bare_words(syntax)
 
     def project(self, documents: Sequence[Document]) -> list[Projected]:
-        reader, layers = self._reader, len(self.config["encoder_layers"])
-        size = reader.encoder_width // layers
+        return self._projected([self._reader], documents)[0]
+
+    def encoded_for(
+        self, networks: Sequence[ArrayNetwork], document: Document, request: Request
+    ) -> list[Projected]:
+        """What each of some networks that share this one's encoder takes as `read_ahead`."""
+        readers = [network._reader for network in networks]
+        return [own for [own] in self._projected(readers, [document])]
+
+    def _projected(
+        self, readers: Sequence[Reader], documents: Sequence[Document]
+    ) -> list[list[Projected]]:
+        layers = len(self.config["encoder_layers"])
+        size = self._reader.encoder_width // layers
         plain = slice(size, 2 * size) if layers > 1 else slice(None)
+        counts = [len(document) - len(document.empty_nodes) for document in documents]
         results = [
-            Projected(
-                np.empty((count, reader.width), np.float32), np.empty((count, size), np.float16)
-            )
-            for count in (len(document) - len(document.empty_nodes) for document in documents)
+            [
+                Projected(np.empty((n, reader.width), np.float32), np.empty((n, size), np.float16))
+                for n in counts
+            ]
+            for reader in readers
         ]
         for number, words, vectors in self._encoder.blocks(documents, self.transformer):
-            if vectors.shape[1] != reader.encoder_width:
-                raise damaged("its weights do not fit its encoder")
-            result = results[number]
-            result.words[words], result.plain[words] = reader.project(vectors, plain)
+            for reader, own in zip(readers, results, strict=True):
+                if vectors.shape[1] != reader.encoder_width:
+                    raise damaged("its weights do not fit its encoder")
+                own[number].words[words], own[number].plain[words] = reader.project(vectors, plain)
         return results
 
     def reading_for(self, words: Words, request: Request) -> Reading:
@@ -116,6 +134,8 @@ class ArrayNetwork:
                 learned[part][zero] = self.ranker.linear("zero", states[heads[zero]])
             both = np.stack([vectors[heads], means @ vectors], axis=1)
             plain[part] = both / np.maximum(np.linalg.norm(both, axis=2, keepdims=True), 1e-12)
+        if reading.doubts:
+            learned += doubts_of(reading.doubts, words, mentions) @ self.ranker["doubts"]
         return SpanVectors(learned, plain)
 
 
