@@ -218,3 +218,14 @@ def test_prediction_leaves_the_cycle_collector_as_it_was(model_path, dev_set):
         switch()
         model.predict(dev_set[0].document)
         assert gc.isenabled() == state
+
+
+def test_a_substructure_that_was_never_wrong_has_a_turn_every_third_epoch(train_set):
+    trainer, _ = trainer_of("ranking", train_set[:1], 0)
+    everything = set(trainer.examples[0].learnable)
+    first = [place for _, order in trainer.schedule() for place in order]
+    assert set(first) == everything
+    wrong = {place for place in first if trainer.learn(0, np.array([place]))}
+    turns = Counter(place for _ in range(3) for _, order in trainer.schedule() for place in order)
+    assert wrong < everything
+    assert turns == {place: 3 if place in wrong else 1 for place in everything}

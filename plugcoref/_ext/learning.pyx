@@ -79,11 +79,13 @@ cdef class Lesson:
         return inconsistent
 
     def learn(self, const int64_t[::1] order):
-        """One step for each substructure in `order`. Returns how many updated the weights."""
-        cdef Py_ssize_t at, updates = 0
+        """One step for each substructure in `order`. Returns which of them updated the weights."""
+        result = np.empty(order.shape[0], dtype=np.bool_)
+        cdef uint8_t[::1] updated = result.view(np.uint8)
+        cdef Py_ssize_t at
         with nogil:
             if self.kernel.n_mentions < 64 * order.shape[0]:  # or most of it would not be read
                 self.kernel.warm()
             for at in range(order.shape[0]):
-                updates += self.step(order[at])
-        return updates
+                updated[at] = self.step(order[at])
+        return result

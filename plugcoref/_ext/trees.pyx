@@ -1,6 +1,10 @@
 # cython: boundscheck=True, wraparound=True
 """Walks over a document's trees. What a phrase's head is, `syntax/constituency.py` decides."""
 
+import numpy as np
+
+from libc.stdint cimport int64_t
+
 
 def read_phrases(list bits, tags, production, list heads, list deprels, root):
     """Fills in `heads` and `deprels`, and returns the nominal phrases, inner before outer.
@@ -8,30 +12,37 @@ def read_phrases(list bits, tags, production, list heads, list deprels, root):
     `bits` are the labels that open at each node, and how many phrases close there. `production`
     maps a label and its children's labels to a `Production`.
     """
-    cdef list phrases = [], stack = [], labels = [], child_heads = []
-    cdef Py_ssize_t node, closed, start, at
+    cdef list phrases = [], labels = []  # of each open phrase, followed by those of its children
+    cdef Py_ssize_t node, closed, start, at, head, depth = 0, size = len(bits)
     cdef tuple bit, rule, relations
+    for bit in bits:
+        size += len(<tuple?>bit[0])
+    # For each label, the first node of an open phrase or the head of a child.
+    cdef int64_t[::1] nodes = np.empty(size, np.int64), starts = np.empty(size, np.int64)
     for node in range(len(bits)):
         bit = bits[node]
-        for label in <tuple?>bit[0]:
-            stack.append((label, node, len(labels)))
+        for label in <tuple>bit[0]:
+            starts[depth], nodes[len(labels)] = len(labels), node
+            labels.append(label)
+            depth += 1
+        nodes[len(labels)] = node
         labels.append(tags[node])
-        child_heads.append(node)
         closed = bit[1]
-        while closed and stack:
-            closed -= 1
-            label, first, start = <tuple>stack.pop()
-            rule = <tuple>production(label, *labels[start:])
+        while closed and depth:
+            closed, depth = closed - 1, depth - 1
+            start = starts[depth]
+            rule = <tuple>production(*labels[start:])
             at, relations = rule[0], rule[1]
-            head = child_heads[start + at]
+            head = nodes[start + 1 + at]
+            governor = <object>head  # one number for all its dependents
             for at in range(len(relations)):
-                child = child_heads[start + at]
-                heads[child], deprels[child] = head, relations[at]
+                heads[nodes[start + 1 + at]] = governor
+                deprels[nodes[start + 1 + at]] = relations[at]
             if rule[2]:
-                phrases.append((label, first, node, head, rule[3]))
-            del labels[start + 1:], child_heads[start + 1:]
-            labels[start], child_heads[start] = rule[4], head
-            if not stack:
+                phrases.append((labels[start], nodes[start], node, governor, rule[3]))
+            del labels[start + 1:]
+            labels[start], nodes[start] = rule[4], head
+            if not depth:
                 heads[head], deprels[head] = root, "root"
     return phrases
 

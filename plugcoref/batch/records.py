@@ -9,9 +9,10 @@ from dataclasses import replace
 from typing import Any
 
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Quotation
-from ..corpus.annotation import tags_of, with_tags
+from ..corpus.annotation import given_name, tags_of, with_tags
 from ..corpus.document import contents_of, source_of, with_source
 from ..pipeline.stages import Task
+from ..text.descriptions import with_names
 
 Record = dict[str, Any]
 
@@ -32,7 +33,7 @@ def to_record(given: Document, result: Annotated) -> Record:
     return {
         "changed": changed,
         "multiword_tokens": tokens if "empty_nodes" in changed else None,
-        "entities": [[*entity, entity.name] for entity in entities.values()],
+        "entities": [[*entity, given_name(entity)] for entity in entities.values()],
         "listed": len(annotation.entities),  # the others only speak, or are spoken to
         "links": [[*link, link.probability] for link in annotation.links],
         "candidates": [[*link, link.probability] for link in annotation.candidates],
@@ -78,7 +79,7 @@ def from_record(given: Document, record: Record) -> Annotated:
         gold_inputs=tuple(record["gold_inputs"]),
         supplied_inputs=tuple(record["supplied_inputs"]),
     )
-    return Annotated(document, with_tags(annotation, record["tags"]))
+    return with_names(Annotated(document, with_tags(annotation, record["tags"])))
 
 
 def _mention(value: Any) -> Mention:

@@ -108,6 +108,11 @@ def named_later(entity: Entity, naming: Callable[[], str]) -> Entity:
     return named
 
 
+def given_name(entity: Entity) -> str | None:
+    """Its name, unless that has yet to be worked out."""
+    return vars(entity).get("name")
+
+
 class Link(_Link):
     """One antecedent decision. An antecedent of None means that the mention starts an entity.
 

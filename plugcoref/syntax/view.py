@@ -73,7 +73,7 @@ class Syntax:
                 lemmas[node] = self.lower[node]
             return lemmas
         with blame(self.language.guess_lemma):
-            return for_language(_lemma, self.language)(self.lower, self.tags)
+            return list(map(self.language.guess_lemma, self.lower, self.tags))
 
     @cached_property
     def speech(self) -> list[Quoted]:
@@ -179,10 +179,6 @@ def empty_node_governors(document: Document, node: int) -> list[tuple[int, str]]
 def for_language(function: Callable[..., _Value], language: Language) -> Remembered[_Value]:
     """Maps `function(language, *row)` over columns."""
     return Remembered(partial(function, language))
-
-
-def _lemma(language: Language, word: str, tag: str) -> str:
-    return language.guess_lemma(word, tag)
 
 
 @Remembered

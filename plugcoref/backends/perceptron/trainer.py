@@ -14,6 +14,7 @@ from ..._ext.learning import Lesson
 from ...blame import blame
 from ...features import GraphFeatures
 from ...graph import Arcs
+from ...graph.arcs import Flags
 from ...graph.graph import forget_attributes
 from ...search.approach import Approach, linking_labels
 from ...search.decoding import native_choices
@@ -25,6 +26,7 @@ from .settings import Settings
 Order = npt.NDArray[np.int64]
 
 ARCS_A_RUN = 512  # of one graph in a row: enough to keep its tables in the cache
+_EPOCHS_A_TURN = 3  # for a substructure that has never been wrong, as most are
 
 
 class Trainer:
@@ -36,7 +38,9 @@ class Trainer:
         self.weights.dropout = int(settings.dropout * 2**32)
         self.examples: list[Example] = []
         self._updated: list[tuple[GraphFeatures, npt.NDArray[np.uint8]]] = []
-        self._teachers: list[Callable[[Order], int]] = []
+        self._teachers: list[Callable[[Order], Flags]] = []
+        self._was_wrong: list[Flags] = []  # for each substructure
+        self._epoch = 0
         self._searches: list[Callable[[], Search]] = []
         # NumPy promises never to change this one's stream.
         self._random = np.random.RandomState(settings.random_seed)
@@ -46,13 +50,14 @@ class Trainer:
         kernel = features.kernel(example.arcs, self.weights, linking_labels(self.approach))
         kernel.updated = updated = np.zeros(len(example.arcs), np.uint8)
         self._updated.append((features, updated))
+        self._was_wrong.append(np.zeros(len(example.arcs.offsets), bool))
         self._teachers.append(self._teacher(example, kernel))
         if self.entities:
             search = example, self.entities.encode(features), kernel, self.cost_scaling, 1
             self._searches.append(partial(self.entities.learn, *search))
         forget_attributes(features.graph)
 
-    def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], int]:
+    def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], Flags]:
         arcs = example.arcs
         choices = native_choices(self.approach, arcs)
         if choices is None:
@@ -76,19 +81,27 @@ class Trainer:
         for entities has to take its graph whole (None), so runs of plain arcs come between those.
         """
         runs: list[tuple[int, Order | None]] = []
+        self._epoch += 1
         for at, example in enumerate(self.examples):
-            order = self._random.permutation(example.learnable).astype(np.int64)
-            size = max(1, ARCS_A_RUN * len(order) // max(1, len(example.arcs)))
+            learnable = example.learnable
+            has_turn = (learnable + self._epoch) % _EPOCHS_A_TURN == 0
+            is_due = self._was_wrong[at][learnable] | has_turn | (self._epoch == 1)
+            order = self._random.permutation(learnable[is_due]).astype(np.int64)
+            size = max(1, ARCS_A_RUN * len(learnable) // max(1, len(example.arcs)))
             runs += [(at, order[start : start + size]) for start in range(0, len(order), size)]
         runs += [(at, None) for at in range(len(self._searches))]
         return [runs[at] for at in self._random.permutation(len(runs)).tolist()]
 
     def learn(self, at: int, order: Order | None) -> int:
         """Learn from substructures of one graph. Returns the number of updates."""
-        return self._searches[at]().updates if order is None else self._teachers[at](order)
+        if order is None:
+            return self._searches[at]().updates
+        wrong = order[self._teachers[at](order)]
+        self._was_wrong[at][wrong] = True
+        return len(wrong)
 
-    def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> int:
-        offsets, updates = example.arcs.offsets, 0
+    def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> Flags:
+        offsets, updates = example.arcs.offsets, []
         anaphors, antecedents = example.arcs.anaphors, example.arcs.antecedents
         with blame(self.approach.decode):
             for start, end in zip(
@@ -103,9 +116,9 @@ class Trainer:
                         row, label = divmod(position, kernel.n_labels)
                         row += start
                         kernel.update(anaphors[row], antecedents[row], row, label, delta)
-                updates += bool(gold or predicted)
+                updates.append(bool(gold or predicted))
                 kernel.weights.step += 1
-        return updates
+        return np.array(updates, bool)
 
     def updated_arcs(self) -> Iterator[tuple[GraphFeatures, Arcs]]:
         """Those that have changed a weight. The graphs with the most come first."""

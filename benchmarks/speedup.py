@@ -1,0 +1,81 @@
+"""The perceptron beside that of an earlier commit, which is built in the work folder."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from argparse import ArgumentParser, Namespace
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+
+from common import ROOT, arguments, measure, scored, table
+
+SEEDS = (1, 2, 3)
+
+# Each version runs this, so it keeps to what both have.
+IN_PYTHON = """
+import json, sys, time, plugcoref
+train, dev = (list(plugcoref.read(path)) for path in sys.argv[1:3])
+started = time.process_time()
+model = plugcoref.train("ranking", train, random_seed=int(sys.argv[3]))
+trained = time.process_time()
+for gold in dev:
+    model.predict(gold.document)
+print(json.dumps([trained - started, time.process_time() - trained]))
+"""
+
+
+def built(commit: str, work: Path) -> Path:
+    source, target = (work.resolve() / f"{commit}-{part}" for part in ("source", "built"))
+    if not target.exists():
+        subprocess.run(["git", "clone", "-q", ROOT, source], check=True)
+        subprocess.run(["git", "-C", source, "checkout", "-q", commit], check=True)
+        measure(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, source)
+    return target
+
+
+def figures(args: Namespace, seed: int) -> dict[str, float]:
+    train, dev = (args.corpora / f"ontogum/{split}.conll.gz" for split in ("train", "dev"))
+    model, out = args.work / "speedup.npz", args.work / "speedup.conll"
+    python = sys.executable, "-P"  # or the working folder's plugcoref would be found first
+    command = *python, "-m", "plugcoref"
+    training, prediction = json.loads(measure(*python, "-c", IN_PYTHON, train, dev, seed).stdout)
+    return {
+        "`train`, CPU s": training,
+        "`predict` on dev, CPU s": prediction,
+        "`plugcoref-train`, CPU s": measure(
+            *command, "train", "-in", train, "-random_seed", seed, "-out", model
+        ).cpu,
+        "`plugcoref-predict` on dev, CPU s": measure(
+            *command, "predict", "-in", dev, "-model", model, "-out", out
+        ).cpu,
+        "CoNLL F1": scored(dev, out)["conll"],
+    }
+
+
+def flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--commit", default="2396bcd")
+
+
+def main() -> None:
+    args = arguments(__doc__, flags)
+    paths = str(built(args.commit, args.work)), ""
+    runs = defaultdict[str, tuple[list[float], list[float]]](lambda: ([], []))
+    for seed in SEEDS:
+        for side, path in enumerate(paths):
+            os.environ["PYTHONPATH"] = path
+            for name, value in figures(args, seed).items():
+                runs[name][side].append(value)
+    means = ((name, *map(fmean, sides)) for name, sides in runs.items())
+    rows = (
+        (name, f"{then:.2f}", f"{now:.2f}", f"{then / now:.2f}" * ("CPU" in name))
+        for name, then, now in means
+    )
+    table(("mean of three seeds", args.commit, "today", "times as fast"), rows)
+
+
+if __name__ == "__main__":
+    main()
