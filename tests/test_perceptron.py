@@ -2,6 +2,7 @@
 
 import gc
 from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from helpers import contrary, contrary_f1, f1, predictions, shared
 
 import plugcoref
 from plugcoref.backends.perceptron.trainer import Trainer
+from plugcoref.corpus import ROOT
 from plugcoref.corpus.editing import without_syntax
 from plugcoref.features.templates import OUTCOMES
 from plugcoref.pipeline.finding import SYNTAX
@@ -229,3 +231,20 @@ def test_a_substructure_that_was_never_wrong_has_a_turn_every_third_epoch(train_
     turns = Counter(place for _ in range(3) for _, order in trainer.schedule() for place in order)
     assert wrong < everything
     assert turns == {place: 3 if place in wrong else 1 for place in everything}
+
+
+def test_mentions_have_gaps_if_the_training_corpus_has(tmp_path):
+    words = ["A", "man", "came", "who", "sang", "and", "he", "left"]
+    document = plugcoref.Document.from_sentences([words])
+    document = replace(
+        document,
+        upos=("DET", "NOUN", "VERB", "PRON", "VERB", "CCONJ", "PRON", "VERB"),
+        heads=(1, 2, ROOT, 4, 1, 7, 7, 2),
+        deprels=("det", "nsubj", "root", "nsubj", "acl", "cc", "nsubj", "conj"),
+    )
+    for nodes in ((0, 1, 3, 4), (0, 1, 2, 3, 4)):
+        mentions = plugcoref.Mention(nodes, 1), plugcoref.Mention((6,), 6)
+        key = plugcoref.Annotation((plugcoref.Entity("e1", mentions),))
+        plugcoref.train("ranking", [plugcoref.Annotated(document, key)]).save(tmp_path / "m.npz")
+        result = plugcoref.load(tmp_path / "m.npz").predict(document, singletons=True)
+        assert mentions[0] in result.annotation.mentions

@@ -14,6 +14,7 @@ from ..errors import PlugcorefError, warn
 from ..syntax import Syntax
 
 _NAMED_FILES = 10
+_FEW_GAPS = 0.001  # of the mentions; fewer are accidents of annotation
 
 
 class Corpora:
@@ -21,15 +22,20 @@ class Corpora:
 
     def __init__(self, corpora: Mapping[str, Iterable[Annotated]]) -> None:
         self._votes = {name: Counter[bool]() for name in corpora}
+        self._gaps = {name: Counter[bool]() for name in corpora}
         self._paths: dict[str | None, None] = {}
         self._corpora: Mapping[str, Iterable[Annotated]] = {
-            name: _with_real_heads(_checked(map(self._noted, corpus)), self._votes[name])
+            name: _with_real_heads(_checked(self._noted(name, corpus)), self._votes[name])
             for name, corpus in corpora.items()
         }
 
-    def _noted(self, gold: Annotated) -> Annotated:
-        self._paths[location_of(gold.document)[0]] = None
-        return gold
+    def _noted(self, name: str, corpus: Iterable[Annotated]) -> Iterator[Annotated]:
+        for gold in corpus:
+            self._paths[location_of(gold.document)[0]] = None
+            if gold.document.heads is not None:
+                mentions = (m for entity in gold.annotation.entities for m in entity.mentions)
+                self._gaps[name].update(len(mention.parts) > 1 for mention in mentions)
+            yield gold
 
     @property
     def files(self) -> list[str]:
@@ -49,11 +55,13 @@ class Corpora:
     def documents(self) -> list[Annotated]:
         return [gold for corpus in self.in_memory().values() for gold in corpus]
 
-    def have_first_word_heads(self, *names: str) -> bool:
-        """Of the named corpora, or else of all, once they have been read."""
-        return all(
-            self._votes[name][True] > self._votes[name][False] for name in names or self._votes
-        )
+    def style(self, *names: str) -> dict[str, bool]:
+        """How the named corpora, or else all, mark their mentions. They must have been read."""
+        votes, gaps = ([of[name] for name in names or of] for of in (self._votes, self._gaps))
+        style = {"first_word_heads": all(own[True] > own[False] for own in votes)}
+        if all(own[True] > _FEW_GAPS * own.total() for own in gaps):
+            style["gaps"] = True
+        return style
 
 
 def has_singletons(singletons: int, entities: int) -> bool:

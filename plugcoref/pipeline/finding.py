@@ -13,6 +13,7 @@ from ..corpus.annotation import distinct_mentions, is_well_formed
 from ..errors import quote, warn
 from ..mentions import syntactic_mentions
 from ..mentions.detection import NoTrees
+from ..mentions.gaps import with_gaps
 from ..syntax import Conventions, Syntax
 from ..syntax.tokens import PENN_TO_UPOS
 from .stages import Finder, FittedFinder, Found, Request, Task
@@ -36,7 +37,10 @@ class SyntaxFinder(Finder):
         return self
 
     def find(self, syntax: Syntax, request: Request) -> Found:
-        return Found(syntax.document, syntax, syntactic_mentions(syntax))
+        mentions = syntactic_mentions(syntax)
+        if request.gaps:
+            mentions = distinct_mentions(syntax.document, (with_gaps(syntax, m) for m in mentions))
+        return Found(syntax.document, syntax, mentions)
 
 
 SYNTAX = SyntaxFinder()
@@ -52,7 +56,7 @@ def find(
     remembered = request.remembered
     if remembered is not None and not hook and isinstance(finder, SyntaxFinder):
         given = None if task.mentions is None else tuple(task.mentions)
-        if (key := (id(task.document), conventions, given)) not in remembered:
+        if (key := (id(task.document), conventions, given, request.gaps)) not in remembered:
             found = find(task, finder, None, conventions, replace(request, remembered=None))
             remembered[key] = found._replace(columns={})
         return remembered[key]

@@ -161,7 +161,7 @@ class GraphTraining:
         summary: dict[str, Any] = {
             "singletons": has_singletons(tally["singletons"], tally["gold entities"]),
             "layers": sorted(name for name, n in self._layers.items() if n == tally["documents"]),
-            "first_word_heads": self.training.corpora.have_first_word_heads(),
+            **self.training.corpora.style(),
             "training_data": dict(tally),
         }
         self.summarise_as(**summary | more)

@@ -40,6 +40,7 @@ class Request:
     scheme: str | None = None
     k_best: int = 0
     first_word_heads: bool = False
+    gaps: bool = False  # whether a mention that is found may be discontinuous
     people: tuple[Hint, ...] = ()
     repeated: bool = False  # whether the same documents will come again, so that caching pays
     remembered: Remembered | None = None
@@ -60,6 +61,7 @@ def request_for(
         singletons=bool(style.get("singletons")) if singletons is None else singletons,
         scheme=scheme,
         first_word_heads=style.get("first_word_heads", False),
+        gaps=style.get("gaps", False),
     )
 
 

@@ -13,6 +13,7 @@ from ...corpus import Document, Mention
 from ...corpus.annotation import distinct_mentions
 from ...corpus.editing import with_zeros
 from ...errors import PlugcorefError
+from ...mentions.gaps import with_gaps
 from ...mentions.groups import coordinations
 from ...pipeline.archive import Arrays
 from ...pipeline.stages import Finder, Found, Request
@@ -72,6 +73,8 @@ class NeuralFinder(Finder):
         if best and network.config.get("coordinations"):
             trees = readings[0].syntax if network.parser else syntax
             others += coordinations(trees, distinct_mentions(document, best))
+        if request.gaps:
+            best, others = ([with_gaps(syntax, m) for m in own] for own in (best, others))
         mentions = distinct_mentions(document, [*best, *others])
         encoding = readings if readings[1:] else readings[0]
         return Found(document, syntax, mentions, encoding, tentative=frozenset(others))

@@ -136,8 +136,8 @@ def _survey(graphs: GraphTraining, corpora: Items, memory: ArcMemory) -> None:
     schemes = dict(start.stored.config.get("schemes", {})) if start else {}
     for name, corpus in corpora.items() if schemes or len(corpora) > 1 else ():
         names = [name] if len(corpora) > 1 else []
-        first_words = graphs.training.corpora.have_first_word_heads(*names)
-        schemes[name] = {"singletons": marks_singletons(corpus), "first_word_heads": first_words}
+        style = graphs.training.corpora.style(*names)
+        schemes[name] = {"singletons": marks_singletons(corpus), **style}
         more["schemes"] = schemes
     graphs.summarise(quiet=True, **more)
     if graphs.settings.scheme not in (None, *more.get("schemes", ())):
