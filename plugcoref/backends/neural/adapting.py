@@ -31,7 +31,7 @@ def start_network(training: Training, settings: Any) -> Stored | None:
     own = network_settings(start.stored)
     if "finetune" in own:
         own.setdefault("lora", None)
-    for name in (*_FIXED, "coarse_width", "finetune", "lora"):
+    for name in (*_FIXED, "coarse_width", "probes", "finetune", "lora"):
         if name in own and getattr(settings, name, own[name]) != own[name]:
             raise PlugcorefError(f"{name} is {own[name]} in {start.name}, and cannot be changed")
     return stored_network(start.stored, {"encoder": settings.encoder}, ranker=False)

@@ -21,12 +21,14 @@ from ...progress import Progress
 from ...provenance import bodies_of, files_digest
 from ...settings import recorded_settings
 from .adapting import start_network, take_weights, widened
+from .encoder import Encoder
 from .hub import current_revision
 from .items import Item, Items, all_items, marks_singletons
 from .learner import CorefLearner
 from .loop import Loop, make_accelerator, seeded
 from .network import Network
 from .parses import inventories_of
+from .probes import Trial, head_count
 from .settings import NetworkSettings
 from .tags import inventory
 from .text_encoder import sees_spaces
@@ -34,6 +36,7 @@ from .text_encoder import sees_spaces
 _Settings = TypeVar("_Settings", bound=NetworkSettings)
 
 _STRETCH = 120  # words; the encoder has the wider context, and short runs make one quick batch
+_TRIAL_MENTIONS, _TRIAL_LENGTH = 6000, 400  # in all, and of one document, to choose the probes
 _STEPS = 2400  # that the default number of epochs aims at
 
 
@@ -59,6 +62,8 @@ def new_network(
         "encoder": settings.encoder,
         "finetune": int(depth) if depth and depth != "all" else depth,
         "width": settings.width,
+        "input_dropout": settings.input_dropout,
+        "weight_decay": settings.weight_decay,
         "syntax": settings.syntax == "use",
         "schemes": list(corpora) if len(corpora) > 1 else [],
         "tags": inventory(tags) if training.settings.mentions == "learned" else [],
@@ -74,6 +79,10 @@ def new_network(
         config["encoder_revision"] = revision
     if layers := settings.encoder_layers:
         config["encoder_layers"] = [int(layer) for layer in layers.split(",")]
+    if wanted := config.get("probes"):
+        config["probes"] = min(wanted, head_count(Encoder(settings.encoder, revision=revision)))
+        if not config["probes"]:
+            training.warn_unused(["probes"], "the encoder's attention heads cannot be read")
     if depth:
         config["lora"] = settings.lora
     if settings.spacing == "text":
@@ -117,6 +126,8 @@ def fit_network(
         elif not network.tuned:  # its weights go with the means that it has
             for item in progress.bar(items, "Encoding"):
                 network.vectors(item.gold.document, store=True)
+    if network.probes and not network.probes.weight.any():
+        network.probes.choose(network.encoder, network.reader.deviation, _trials(network, items))
     loop = Loop(
         learner=learner,
         accelerator=accelerator,
@@ -163,3 +174,23 @@ def _standardise(network: Network, items: Sequence[Item], progress: Progress) ->
         count += len(vectors)
     network.reader.mean.copy_(total / count)
     network.reader.deviation.copy_((squares / count - (total / count) ** 2).clamp_min(1e-6).sqrt())
+
+
+@torch.no_grad()
+def _trials(network: Network, items: Sequence[Item]) -> list[Trial]:
+    network.eval()
+    total, trials = sum(len(item.gold.annotation.mentions) for item in items), []
+    for item in items[:: 1 + total // _TRIAL_MENTIONS]:
+        document, annotation = item.gold
+        found = sorted(
+            (item.words.span(mention)[2], number)
+            for number, entity in enumerate(annotation.entities)
+            for mention in entity.mentions
+        )
+        if found:
+            heads, entities = torch.tensor(found[:_TRIAL_LENGTH]).T
+            spelt = [document.words[item.words.nodes[head]].lower() for head in heads.tolist()]
+            words = torch.from_numpy(np.unique(spelt, return_inverse=True)[1])
+            vectors = network.vectors(document, store=True).cpu()[heads]
+            trials.append(Trial(network.reader.standardised(vectors).cpu(), entities, words))
+    return trials

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -17,7 +18,7 @@ from ...graph.graph import table_of
 from .arrays import Array
 from .words import hashed
 
-SIMILARITIES = 2  # cosines of the encoder's own vectors, of heads and of spans
+PLAIN_SCALE, PROBE_SCALE = 8, 4  # on cosines, of the encoder's own vectors and of its probes
 ARCS_AT_ONCE = 8192
 COARSE_BLOCK = 512  # anaphors whose coarse scores are one matrix
 _WINDOW, _FAR = 8, 3  # candidates that the coarse pass cannot prune
@@ -46,6 +47,11 @@ class NetworkInputs:
         encoded = features.encoded(self.program)
         rows = [hashed(name, self.program.hashes(encoded, name)[1:]) for name in self.attributes]
         return np.array(rows, np.int64).reshape(len(rows), len(features.graph) - 1).T.copy()
+
+
+def compared_width(config: Mapping[str, Any]) -> int:
+    """One-hot outcomes, the cosines of heads and of spans, and each probe's in both directions."""
+    return int(config["outcomes"] + 2 + 2 * config.get("probes", 0))
 
 
 def candidate_pairs(

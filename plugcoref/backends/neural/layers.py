@@ -11,6 +11,9 @@ from torch import Tensor, nn
 
 from ...errors import PlugcorefError, damaged
 
+INPUT_DROPOUT = 0.3  # of a network whose file does not say
+LATER_DROPOUT = 2 / 3  # as a share of the input's
+
 
 class Dropout(nn.Module):
     """As torch's, which on a CPU spends longer on its random numbers than a layer on its sums."""

@@ -77,6 +77,11 @@ class CorefLearner(Learner):
             return 1
         return rate_share(above, adapts=bool(self.network.config.get("lora")))
 
+    def decay(self, weight: Tensor) -> float:
+        if weight in self.network.layers_above:  # what pretraining has taught must not fade
+            return super().decay(weight)
+        return float(self.network.config["weight_decay"])
+
     def schedule(self, random: np.random.RandomState) -> list[Step]:
         """Each corpus gets a share of the steps that grows with the square root of its size."""
         batches = {

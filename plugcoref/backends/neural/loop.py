@@ -66,6 +66,10 @@ class Learner(nn.Module):
         """The factor on the learning rate for one of its parameters."""
         return 1
 
+    def decay(self, weight: Tensor) -> float:
+        """AdamW's, for one of its parameters."""
+        return 0.05
+
     def evaluate(self) -> tuple[float, str] | None:
         """The dev score, and a line about it."""
         return None
@@ -94,11 +98,15 @@ class Loop:
         """Leaves the learner with the averaged weights of its best epoch, and says which."""
         self._weights: dict[str, Tensor] = dict(self.learner.named_parameters())
         self._average = {name: weight.detach().clone() for name, weight in self._weights.items()}
-        by_share: dict[float, list[Tensor]] = {}
+        alike: dict[tuple[float, float], list[Tensor]] = {}
         for weight in self._weights.values():
-            by_share.setdefault(self.learner.rate_share(weight), []).append(weight)
-        groups = [{"params": params, "share": share} for share, params in by_share.items()]
-        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.05, fused=True)
+            kind = self.learner.rate_share(weight), self.learner.decay(weight)
+            alike.setdefault(kind, []).append(weight)
+        groups = [
+            {"params": params, "share": share, "weight_decay": decay}
+            for (share, decay), params in alike.items()
+        ]
+        optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
         self._module, self._optimizer = self.accelerator.prepare(self.learner, optimizer)
         self._best: Arrays = {}
         self._status: dict[str, Any] = {"epoch": 0, "step": 0, "best_epoch": 0, "dev": None}

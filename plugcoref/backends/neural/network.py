@@ -18,9 +18,10 @@ from .candidates import Doubts, doubts_of
 from .detector import Detector
 from .encoder import Encoder, surface_words
 from .entities import EntityModule
-from .layers import indices, to_arrays
+from .layers import INPUT_DROPOUT, indices, to_arrays
 from .parser import Parser
 from .parses import Parse, parsed
+from .probes import Probes
 from .ranker import PairRanker, PluginRanker, Ranker, span_means
 from .reader import Reader
 from .tags import Tag
@@ -42,6 +43,7 @@ class Reading(NamedTuple):
 class SpanVectors(NamedTuple):
     learned: Tensor  # (mentions, width)
     plain: Tensor  # (mentions, 2, a layer's width): the encoder's unit vectors of head and span
+    probed: Tensor  # (mentions, probes, 2, a probe's width): unit queries and keys of the head
     new: Tensor  # (mentions, labels or 0): the arcs to the dummy, where a module scores them
 
 
@@ -62,7 +64,11 @@ class Network(nn.Module):
         self.config["encoder_layers"] = self.encoder.layers
         width = config["width"]
         self.reader = Reader(
-            self.encoder.width, width, len(config["schemes"]), config.get("stretch")
+            self.encoder.width,
+            width,
+            len(config["schemes"]),
+            config.get("stretch"),
+            config.get("input_dropout", INPUT_DROPOUT),
         )
         self.detector = None
         self.ranker: Ranker | None = None
@@ -71,6 +77,9 @@ class Network(nn.Module):
             self.detector = Detector(2 * width, tags, config["zeros"])
         if config["labels"]:
             self.ranker = PluginRanker(config, make_network) if make_network else PairRanker(config)
+        self.probes = None
+        if config.get("probes") and self.ranker:
+            self.probes = Probes(config["probes"], self.encoder)
         self.anaphoricity = None
         if config.get("joint_anaphoricity") and self.ranker:
             self.anaphoricity = AnaphoricityModule(2 * width, config["labels"])
@@ -140,7 +149,9 @@ class Network(nn.Module):
         states, size = reading.states, self.encoder.config.hidden_size
         rows = indices(np.array([words.span(m) for m in mentions]).reshape(-1, 3), states)
         is_zero = indices([m.head in words.document.empty_nodes for m in mentions], states).bool()
-        learned, plain = [], []
+        learned, plain, probed = [], [], []
+        # Half the memory for a book; training's autocast would refuse that type.
+        dtype = torch.float32 if self.training else torch.float16
         for spans, zero in zip(*(t.split(_MENTIONS_AT_ONCE) for t in (rows, is_zero)), strict=True):
             learned.append(self.ranker.spans(states, spans, zero))
             start, end = (int(spans.min()), int(spans.max()) + 1) if len(spans) else (0, 0)
@@ -148,12 +159,14 @@ class Network(nn.Module):
             standardised = self.reader.standardised(reading.vectors[start:end].detach(), middle)
             first, last, head = (spans - start).T
             both = torch.stack([standardised[head], span_means(standardised, first, last)], dim=1)
-            # Half the memory for a book; training's autocast would refuse that type.
-            plain.append(
-                nn.functional.normalize(both, dim=2).to(
-                    torch.float32 if self.training else torch.float16
+            plain.append(nn.functional.normalize(both, dim=2).to(dtype))
+            if self.probes:
+                heads = self.reader.standardised(
+                    reading.vectors[spans[:, 2].to(reading.vectors.device)].detach()
                 )
-            )
+                probed.append(self.probes(heads).to(dtype))
+            else:
+                probed.append(states.new_zeros(len(spans), 0, 2, 0))
         new = states.new_zeros(len(mentions), 0)
         if self.anaphoricity:
             new = self.anaphoricity(words, states, mentions)
@@ -161,7 +174,7 @@ class Network(nn.Module):
         if reading.doubts:
             doubts = torch.from_numpy(doubts_of(reading.doubts, words, mentions))
             vectors = vectors + doubts.to(states.device) @ self.ranker.doubts
-        return SpanVectors(vectors, torch.cat(plain), new)
+        return SpanVectors(vectors, torch.cat(plain), torch.cat(probed), new)
 
     def arrays(self) -> Arrays:
         """Half precision does for our weights, but not for the encoder's changes or a plugin's."""

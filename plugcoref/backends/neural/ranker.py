@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from ...graph.candidates import Pairs
 from .candidates import DOUBTS
 from .hooks import plugin_network, plugin_scores
-from .inputs import COARSE_BLOCK, SIMILARITIES
-from .layers import Dropout, indices
+from .inputs import COARSE_BLOCK, compared_width
+from .layers import INPUT_DROPOUT, LATER_DROPOUT, Dropout, indices
 from .words import TABLE_SIZE
 
 
@@ -22,7 +22,7 @@ class PairInputs(NamedTuple):
 
     anaphors: Tensor  # (arcs,): rows of the mentions
     antecedents: Tensor  # (arcs,)
-    compared: Tensor  # (arcs, outcomes + SIMILARITIES): one-hot comparisons, and cosines
+    compared: Tensor  # (arcs, compared_width): one-hot comparisons, and cosines
     listed: tuple[Tensor, Tensor] | None  # rows of a table and their values: (arcs, features)
 
 
@@ -43,7 +43,7 @@ class Ranker(nn.Module):
         self.coarse = nn.Linear(width, 2 * self.coarse_width)
         doublings = max(10, (self.reach + COARSE_BLOCK - 1).bit_length())
         self.coarse_distance = nn.Parameter(-0.3 * torch.arange(float(doublings)))
-        self.dropout = Dropout(0.2)
+        self.dropout = Dropout(LATER_DROPOUT * config.get("input_dropout", INPUT_DROPOUT))
         if "candidate_probability" in config:
             self.doubts = nn.Parameter(0.3 * torch.randn(DOUBTS, width))
 
@@ -139,7 +139,7 @@ class PairRanker(Ranker):
         self._sizes = [pair, pair, product, product]
         self.sides = nn.Linear(width, sum(self._sizes))
         self.product = nn.Linear(product, pair)
-        self.compared = nn.Linear(config["outcomes"] + SIMILARITIES, pair)
+        self.compared = nn.Linear(compared_width(config), pair)
         self.pair = nn.Sequential(nn.ReLU(), nn.Linear(pair, 96), nn.ReLU(), nn.Linear(96, labels))
         self.new = nn.Sequential(nn.Linear(width, 128), nn.ReLU(), nn.Linear(128, labels))
         self._finish(self.compared, config)
@@ -164,7 +164,7 @@ class PluginRanker(Ranker):
     def __init__(self, config: Mapping[str, Any], make_network: Callable[..., Any]) -> None:
         super().__init__(config)
         width, self._labels = config["width"], config["labels"]
-        self.compared = nn.Linear(config["outcomes"] + SIMILARITIES, width)
+        self.compared = nn.Linear(compared_width(config), width)
         self.dummy = nn.Parameter(torch.randn(width))
         self.plugin = plugin_network(make_network, width)
         self._finish(self.compared, config)

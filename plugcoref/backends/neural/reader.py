@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from .layers import Dropout, indices
+from .layers import LATER_DROPOUT, Dropout, indices
 from .windows import stretches, windows
 from .words import READER_WINDOW, TABLE_SIZE
 
@@ -13,7 +13,9 @@ from .words import READER_WINDOW, TABLE_SIZE
 class Reader(nn.Module):
     """With a `stretch`, the BiLSTM reads overlapping runs of that many words as one batch."""
 
-    def __init__(self, encoder_width: int, width: int, schemes: int, stretch: int | None) -> None:
+    def __init__(
+        self, encoder_width: int, width: int, schemes: int, stretch: int | None, dropout: float
+    ) -> None:
         super().__init__()
         self.stretch = stretch
         self.mean: Tensor
@@ -25,7 +27,7 @@ class Reader(nn.Module):
         self.schemes = nn.Parameter(torch.zeros(schemes + 1, width))  # 0 stands for any
         self.norm = nn.LayerNorm(width)
         self.lstm = nn.LSTM(width, width // 2, bidirectional=True, batch_first=True)
-        self.input_dropout, self.dropout = Dropout(0.3), Dropout(0.25)
+        self.input_dropout, self.dropout = Dropout(dropout), Dropout(LATER_DROPOUT * dropout)
         nn.init.normal_(self.features.weight, std=0.05)
 
     def standardised(self, vectors: Tensor, columns: slice = slice(None)) -> Tensor:

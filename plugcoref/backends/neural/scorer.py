@@ -20,7 +20,7 @@ from ...pipeline.stages import Found, GraphScorer, Request, Scorer
 from ...search.approach import Approach, linking_labels
 from ...search.entities import EntityVectors
 from .arrays import Array
-from .inputs import ARCS_AT_ONCE, SIMILARITIES, NetworkInputs, candidate_pairs
+from .inputs import ARCS_AT_ONCE, PLAIN_SCALE, PROBE_SCALE, NetworkInputs, candidate_pairs
 from .layers import in_double, indices
 from .network import Network, SpanVectors
 from .ranker import PairInputs
@@ -59,7 +59,8 @@ class BoundNetwork(GraphScorer):
         self, scorer: NeuralScorer, features: GraphFeatures, vectors: Sequence[SpanVectors]
     ) -> None:
         self._scorer, self._features, self._inputs = scorer, features, scorer.inputs
-        spans, self._plain, self._new = (torch.cat(part) for part in zip(*vectors, strict=True))
+        parts = (torch.cat(part) for part in zip(*vectors, strict=True))
+        spans, self._plain, self._probed, self._new = parts
         self.nodes = scorer.ranker.nodes(spans, *self._attributes(spans))
         """The shape is (nodes, width)."""
         self._reader = features.reader(self._inputs.program)
@@ -116,12 +117,27 @@ class BoundNetwork(GraphScorer):
             outcomes = (
                 self._reader.outcomes_of(chunk.anaphors, chunk.antecedents) + inputs.outcome_starts
             )
-            compared = nodes.new_zeros(len(chunk), inputs.outcomes + SIMILARITIES)
+            compared = nodes.new_zeros(len(chunk), inputs.outcomes)
             compared.scatter_(1, indices(outcomes, nodes), 1.0)
-            compared[:, -SIMILARITIES:] = 8 * _cosines(self._plain, *ends)
+            compared = torch.cat([compared, self._similarities(*ends).to(compared)], dim=1)
             pairs = PairInputs(*ends, compared, listed and (listed[0][part], listed[1][part]))
             rows.append(ranker.score(projections, pairs))
         return torch.cat(rows) * indices(links, nodes)
+
+    def _similarities(self, anaphors: Tensor, antecedents: Tensor) -> Tensor:
+        """One product of all the mentions at their ends beats one an arc."""
+        left, rows = (anaphors - 1).unique(return_inverse=True)
+        right, columns = (antecedents - 1).clamp_min(0).unique(return_inverse=True)
+
+        def cosines(a: Tensor, b: Tensor) -> Tensor:
+            products = a[left].float().transpose(0, 1) @ b[right].float().permute(1, 2, 0)
+            return products.flatten(1).index_select(1, rows * len(right) + columns)
+
+        parts = [PLAIN_SCALE * cosines(self._plain, self._plain)]
+        if self._probed.shape[1]:
+            queries, keys = self._probed.unbind(2)
+            parts += [PROBE_SCALE * cosines(*sides) for sides in ((queries, keys), (keys, queries))]
+        return torch.cat(parts).T
 
     @torch.no_grad()
     def score(self, arcs: Arcs) -> Floats:
@@ -129,11 +145,3 @@ class BoundNetwork(GraphScorer):
         bonus = self._scorer.network.config["link_bonus"]
         scores += bonus * np.outer(arcs.antecedents > 0, self._scorer.links)
         return scores
-
-
-def _cosines(plain: Tensor, anaphors: Tensor, antecedents: Tensor) -> Tensor:
-    """From (mentions, 2, width) to (arcs, 2). One product of all mentions beats one an arc."""
-    left, rows = (anaphors - 1).unique(return_inverse=True)
-    right, columns = (antecedents - 1).clamp_min(0).unique(return_inverse=True)
-    products = plain[left].float().transpose(0, 1) @ plain[right].float().permute(1, 2, 0)
-    return products[:, rows, columns].T

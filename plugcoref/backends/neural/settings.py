@@ -42,6 +42,10 @@ class NetworkSettings(DeviceSettings):
     )
     width: int = setting(320, "of the vectors of words and mentions; even", least=2)
     learning_rate: float = setting(0.0015, "for the network; with -init, 0.0005")
+    input_dropout: float = setting(
+        0.5, "of the encoder's vectors; later layers have two thirds of it", most=0.9
+    )
+    weight_decay: float = setting(1.0, "AdamW's, for the network and not its encoder", most=10)
     patience: int = setting(5, "stop after N epochs with no gain on -dev", least=1)
 
     def __post_init__(self) -> None:
@@ -83,6 +87,7 @@ class Settings(NetworkSettings, GraphSettings):
     candidate_probability: float = setting(
         0.1, "the ranker is also offered spans this probable; 1 for none", least=0.01, most=1
     )
+    probes: int = setting(24, "attention heads of the encoder that compare mentions; 0 for none")
     pair_width: int = setting(160, "of an arc's hidden layer", least=1)
     product_width: int = setting(256, "of the product of an arc's two mentions", least=1)
     coarse_width: int = setting(96, "of the coarse pass that picks candidates", least=1)

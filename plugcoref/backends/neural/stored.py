@@ -29,6 +29,8 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
     spacing = "text" if reads_text else "words"
     settings = make_settings(NetworkSettings, {**options, "spacing": spacing})
     part.value("overlap", int, 0)
+    part.value("probes", int, 0)
+    part.value("input_dropout", float, 0)
     part.value("lora", int | None, None)
     part.value("zero_bonus", float, 0)
     part.value("candidate_probability", float, 0)
@@ -48,9 +50,8 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
 def network_settings(stored: Stored) -> dict[str, Any]:
     """Those that would make a model's network again, and go on training it."""
     config = stored_network(stored, {}, ranker=False).config
-    settings = {
-        name: config.get(name) for name in ("encoder", "lora", "overlap", "width", *RANKER_SIZES)
-    }
+    same = "encoder", "lora", "overlap", "width", "input_dropout", "weight_decay", *RANKER_SIZES
+    settings = {name: config.get(name) for name in same}
     syntax = "use" if config["syntax"] else "ignore"
     settings |= {
         "encoder_layers": ",".join(map(str, config["encoder_layers"])),
@@ -61,5 +62,7 @@ def network_settings(stored: Stored) -> dict[str, Any]:
         "learning_rate": _GENTLE_RATE,
         "finetune": config["finetune"] and str(config["finetune"]),
     }
-    settings["candidate_probability"] = config.get("candidate_probability", 1)
+    if "pair_width" in config:  # and not a detector alone
+        settings["candidate_probability"] = config.get("candidate_probability", 1)
+        settings["probes"] = config.get("probes", 0)
     return {name: value for name, value in settings.items() if value is not None}

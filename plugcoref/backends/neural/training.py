@@ -51,6 +51,7 @@ def fit_resolver(training: Training, *, joint_anaphoricity: bool = False) -> Fit
         "joint_anaphoricity": joint_anaphoricity,
         "entity_vectors": bool(graphs.approach.build_entities),
         "outcomes": inputs.outcomes,
+        "probes": settings.probes,
         "labels": len(linking_labels(graphs.approach)),
         "reads_listed_features": bool(inputs.of_arcs),
         **{name: getattr(settings, name) for name in RANKER_SIZES},

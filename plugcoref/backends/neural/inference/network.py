@@ -24,6 +24,7 @@ from ..text_encoder import OVERLAP, TextEncoder, Transformer
 from ..words import Words, bare_words, scheme_number
 from .detector import Detector
 from .parser import Parser
+from .probes import Probes
 from .reader import Reader
 from .weights import Weights
 
@@ -37,10 +38,12 @@ class Projected(NamedTuple):
 
     words: Array  # (words, width)
     plain: Halves  # (words, a layer's width)
+    probed: Halves  # (words, probes, 2, a probe's width)
 
 
 class Reading(NamedTuple):
     plain: Halves
+    probed: Halves
     states: Array
     syntax: Syntax
     doubts: Doubts | None = None
@@ -49,6 +52,7 @@ class Reading(NamedTuple):
 class SpanVectors(NamedTuple):
     learned: Array  # (mentions, width)
     plain: Halves  # (mentions, 2, a layer's width)
+    probed: Halves  # (mentions, probes, 2, a probe's width)
 
 
 class ArrayNetwork:
@@ -58,6 +62,7 @@ class ArrayNetwork:
             config["encoder"], config.get("encoder_revision"), config.get("overlap", OVERLAP)
         )
         self._reader, self.ranker = Reader(arrays, config["stretch"]), Weights(arrays, "ranker")
+        self._probes = Probes(arrays, config.get("probes", 0))
         tags, layers = [Tag(*tag) for tag in config["tags"]], config.get("predicted_layers")
         self.detector = Detector(arrays, tags) if tags else None
         self.parser = Parser(arrays, layers) if layers else None
@@ -76,45 +81,48 @@ class ArrayNetwork:
         return Words(syntax) if self.config["syntax"] else bare_words(syntax)
 
     def project(self, documents: Sequence[Document]) -> list[Projected]:
-        return self._projected([self._reader], documents)[0]
+        return self._projected([self], documents)[0]
 
     def encoded_for(
         self, networks: Sequence[ArrayNetwork], document: Document, request: Request
     ) -> list[Projected]:
         """What each of some networks that share this one's encoder takes as `read_ahead`."""
-        readers = [network._reader for network in networks]
-        return [own for [own] in self._projected(readers, [document])]
+        return [own for [own] in self._projected(networks, [document])]
 
     def _projected(
-        self, readers: Sequence[Reader], documents: Sequence[Document]
+        self, networks: Sequence[ArrayNetwork], documents: Sequence[Document]
     ) -> list[list[Projected]]:
         layers = len(self.config["encoder_layers"])
         size = self._reader.encoder_width // layers
         plain = slice(size, 2 * size) if layers > 1 else slice(None)
         counts = [len(document) - len(document.empty_nodes) for document in documents]
-        results = [
-            [
-                Projected(np.empty((n, reader.width), np.float32), np.empty((n, size), np.float16))
-                for n in counts
-            ]
-            for reader in readers
-        ]
+        results = [[network._room(count, size) for count in counts] for network in networks]
         for number, words, vectors in self._encoder.blocks(documents, self.transformer):
-            for reader, own in zip(readers, results, strict=True):
-                if vectors.shape[1] != reader.encoder_width:
+            for network, own in zip(networks, results, strict=True):
+                if vectors.shape[1] != network._reader.encoder_width:
                     raise damaged("its weights do not fit its encoder")
-                own[number].words[words], own[number].plain[words] = reader.project(vectors, plain)
+                standardised = network._reader.standardised(vectors)
+                own[number].words[words] = network._reader.project(standardised)
+                own[number].plain[words] = standardised[:, plain]
+                own[number].probed[words] = network._probes(standardised)
         return results
 
+    def _room(self, words: int, layer_width: int) -> Projected:
+        return Projected(
+            np.empty((words, self._reader.width), np.float32),
+            np.empty((words, layer_width), np.float16),
+            np.empty((words, *self._probes.shape), np.float16),
+        )
+
     def reading_for(self, words: Words, request: Request) -> Reading:
-        projected, plain = request.read_ahead or self.project([words.document])[0]
+        projected, plain, probed = request.read_ahead or self.project([words.document])[0]
         scheme = scheme_number(self.config, request.scheme)
         states = self._reader.states(projected, words.features, scheme)
         del projected
         if not (self.parser and len(words)):
-            return Reading(plain, states, words.syntax)
+            return Reading(plain, probed, states, words.syntax)
         parse = self.parser(states, words.bounds)
-        return Reading(plain, states, parsed(words, parse, self.parser.inventories))
+        return Reading(plain, probed, states, parsed(words, parse, self.parser.inventories))
 
     def span_vectors(
         self, words: Words, reading: Reading, mentions: Sequence[Mention]
@@ -136,7 +144,8 @@ class ArrayNetwork:
             plain[part] = both / np.maximum(np.linalg.norm(both, axis=2, keepdims=True), 1e-12)
         if reading.doubts:
             learned += doubts_of(reading.doubts, words, mentions) @ self.ranker["doubts"]
-        return SpanVectors(learned, plain)
+        probed = reading.probed[[words.span(mention)[2] for mention in mentions]]
+        return SpanVectors(learned, plain, probed)
 
 
 def _means(spans: npt.NDArray[np.int64], words: int) -> csr_matrix[np.float32]:

@@ -17,10 +17,11 @@ class Reader:
         self._weights, self._stretch = Weights(arrays, "reader"), stretch
         self.width, self.encoder_width = self._weights["project.weight"].shape
 
-    def project(self, vectors: Array, plain: slice) -> tuple[Array, Array]:
-        """All that is kept of the vectors: their projection, and the columns `plain`."""
-        standardised = (vectors - self._weights["mean"]) / self._weights["deviation"]
-        return self._weights.linear("project", standardised), standardised[:, plain]
+    def standardised(self, vectors: Array) -> Array:
+        return (vectors - self._weights["mean"]) / self._weights["deviation"]
+
+    def project(self, standardised: Array) -> Array:
+        return self._weights.linear("project", standardised)
 
     def states(self, projected: Array, features: npt.NDArray[np.integer], scheme: int) -> Array:
         weights, states = self._weights, np.empty((len(projected), 2 * self.width), np.float32)

@@ -15,8 +15,15 @@ from ....pipeline.archive import Arrays
 from ....pipeline.stages import Found, GraphScorer, Request, Scorer, Task
 from ....search.approach import Approach, linking_labels
 from ..arrays import Array
-from ..inputs import ARCS_AT_ONCE, COARSE_BLOCK, SIMILARITIES, NetworkInputs, candidate_pairs
-from .network import ArrayNetwork
+from ..inputs import (
+    ARCS_AT_ONCE,
+    COARSE_BLOCK,
+    PLAIN_SCALE,
+    PROBE_SCALE,
+    NetworkInputs,
+    candidate_pairs,
+)
+from .network import ArrayNetwork, Halves
 from .weights import relu
 
 _SHORT = 200  # words, in a document that gains from sharing the encoder's batches
@@ -72,7 +79,9 @@ class BoundArrays(GraphScorer):
         self._scorer, self._features = scorer, features
         self._weights, self._config = scorer.network.ranker, scorer.network.config
         parts = zip(*(part.encoding for part in found), strict=True)
-        spans, self._plain = (np.concatenate(part) if part[1:] else part[0] for part in parts)
+        spans, self._plain, self._probed = (
+            np.concatenate(part) if part[1:] else part[0] for part in parts
+        )
         spans = spans + self._weights.bag("attributes", scorer.inputs.attribute_rows(features))
         self._nodes = np.zeros((len(spans) + 1, spans.shape[1]), np.float32)
         self._nodes[1:] = self._weights.norm("norm", spans)
@@ -119,11 +128,16 @@ class BoundArrays(GraphScorer):
     def _compared(self, arcs: Arcs) -> Array:
         inputs = self._scorer.inputs
         outcomes = self._reader.outcomes_of(arcs.anaphors, arcs.antecedents) + inputs.outcome_starts
-        compared = np.zeros((len(arcs), inputs.outcomes + SIMILARITIES), np.float32)
+        compared = np.zeros((len(arcs), inputs.outcomes), np.float32)
         np.put_along_axis(compared, outcomes, 1, axis=1)
         left, rows = np.unique(arcs.anaphors - 1, return_inverse=True)
         right, columns = np.unique(arcs.antecedents - 1, return_inverse=True)
-        for at in range(SIMILARITIES):
-            a, b = (self._plain[side, at].astype(np.float32) for side in (left, right))
-            compared[:, inputs.outcomes + at] = 8 * (a @ b.T)[rows, columns]
-        return compared
+
+        def cosines(a: Halves, b: Halves) -> Array:
+            ends = a[left].astype(np.float32), b[right].astype(np.float32)
+            products: Array = ends[0].transpose(1, 0, 2) @ ends[1].transpose(1, 2, 0)
+            return products[:, rows, columns].T
+
+        queries, keys = self._probed[:, :, 0], self._probed[:, :, 1]
+        probed = (PROBE_SCALE * cosines(*sides) for sides in ((queries, keys), (keys, queries)))
+        return np.hstack([compared, PLAIN_SCALE * cosines(self._plain, self._plain), *probed])
