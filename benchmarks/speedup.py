@@ -69,11 +69,10 @@ def main() -> None:
             os.environ["PYTHONPATH"] = path
             for name, value in figures(args, seed).items():
                 runs[name][side].append(value)
-    means = ((name, *map(fmean, sides)) for name, sides in runs.items())
-    rows = (
-        (name, f"{then:.2f}", f"{now:.2f}", f"{then / now:.2f}" * ("CPU" in name))
-        for name, then, now in means
-    )
+    rows = []
+    for name, sides in runs.items():
+        then, now = map(fmean, sides)
+        rows.append((name, f"{then:.2f}", f"{now:.2f}", f"{then / now:.2f}" * ("CPU" in name)))
     table(("mean of three seeds", args.commit, "today", "times as fast"), rows)
 
 

@@ -127,7 +127,7 @@ def fit_network(
             for item in progress.bar(items, "Encoding"):
                 network.vectors(item.gold.document, store=True)
     if network.probes and not network.probes.weight.any():
-        network.probes.choose(network.encoder, network.reader.deviation, _trials(network, items))
+        network.probes.choose(network.encoder, network.reader, _trials(network, items))
     loop = Loop(
         learner=learner,
         accelerator=accelerator,

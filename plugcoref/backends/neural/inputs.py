@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -18,9 +18,15 @@ from ...graph.graph import table_of
 from .arrays import Array
 from .words import hashed
 
-PLAIN_SCALE, PROBE_SCALE = 8, 4  # on cosines, of the encoder's own vectors and of its probes
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_Numbers = TypeVar("_Numbers", Array, "Tensor")
+
+COSINE_SCALE = 8
 ARCS_AT_ONCE = 8192
 COARSE_BLOCK = 512  # anaphors whose coarse scores are one matrix
+_ATTENDED_BEFORE, _ATTENDED_AFTER, _ATTENTION_BLOCK = 30, 10, 64  # mentions
 _WINDOW, _FAR = 8, 3  # candidates that the coarse pass cannot prune
 
 
@@ -50,8 +56,23 @@ class NetworkInputs:
 
 
 def compared_width(config: Mapping[str, Any]) -> int:
-    """One-hot outcomes, the cosines of heads and of spans, and each probe's in both directions."""
+    """One-hot outcomes, the cosines of heads and of spans, and each probe in both directions."""
     return int(config["outcomes"] + 2 + 2 * config.get("probes", 0))
+
+
+def attention_blocks(size: int) -> Iterator[tuple[slice, slice, npt.NDArray[np.bool_]]]:
+    """Some mentions, those around them, and which of these are too far to share their attention."""
+    for start in range(0, size, _ATTENTION_BLOCK):
+        rows = slice(start, min(start + _ATTENTION_BLOCK, size))
+        columns = slice(max(0, start - _ATTENDED_BEFORE), min(rows.stop + _ATTENDED_AFTER, size))
+        distances = np.r_[rows][:, None] - np.r_[columns]
+        yield rows, columns, (distances > _ATTENDED_BEFORE) | (distances < -_ATTENDED_AFTER)
+
+
+def attention_level(log_share: _Numbers) -> _Numbers:
+    """As the network's input. A mention that is not among those around may have more than all."""
+    level: _Numbers = (log_share.clip(-6, 1) + 4) / 2
+    return level
 
 
 def candidate_pairs(

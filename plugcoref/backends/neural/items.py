@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ...corpus import Annotated, Mention
+from ...corpus import Annotated, Annotation, Mention
 from ...corpus.annotation import distinct_mentions
 from ...corpus.joining import join_annotated
 from ...errors import PlugcorefError, counted
@@ -23,6 +23,7 @@ from .words import Words, bare_words
 @dataclass(frozen=True)
 class Item:
     gold: Annotated
+    annotation: Annotation  # gold's, with a head on every mention
     syntax: Syntax
     words: Words  # with syntax, unless the settings ignore it
     bare: Words  # with none; where syntax is predicted, with no speakers or paragraphs either
@@ -52,7 +53,7 @@ def read_items(
             layers = gold_layers(syntax, annotation)
         mentions = find(gold).mentions if find else distinct_mentions(document, annotation.mentions)
         targets = targets_of(words, annotation, tally)
-        return Item(gold, syntax, words, bare, targets, list(mentions), layers)
+        return Item(gold, annotation, syntax, words, bare, targets, list(mentions), layers)
 
     corpora = {}
     for name, corpus in training.corpora.in_memory().items():

@@ -24,8 +24,9 @@ from ...pipeline.stages import Found
 from ...search.examples import Example, make_example
 from . import losses
 from .candidates import Doubts, candidates
+from .entity_types import TypeTask, common_types
 from .hooks import plugin_loss
-from .items import Item, Items
+from .items import Item, Items, all_items
 from .layers import in_double, indices
 from .loop import Learner
 from .network import Network, Reading
@@ -36,7 +37,7 @@ from .words import Words
 
 _WITHOUT_SYNTAX = 0.15  # the share of steps, so that the model also runs with no parser
 _WORDS_ALONE = 0.5  # the same, for speakers and paragraphs, where syntax is never given
-_PARSER_WEIGHT = 0.5
+_SIDE_WEIGHT = 0.5  # of the losses of syntax and of entity types
 _ANY_SCHEME = 0.25
 _DOCUMENTS_A_STEP = 20
 _ENTITY_RATE = 0.004
@@ -67,6 +68,8 @@ class CorefLearner(Learner):
         if ranking:
             self.scorer = NeuralScorer(network, ranking.graphs.approach, ranking.graphs.features)
             self.entities = ranking.graphs.entity_scorer()
+        types = common_types(all_items(corpora)) if ranking else []
+        self.types = TypeTask(network.config["width"], types) if types else None
         self.judge: Callable[[], tuple[float, str]] | None = None
 
     def evaluate(self) -> tuple[float, str] | None:
@@ -78,7 +81,8 @@ class CorefLearner(Learner):
         return rate_share(above, adapts=bool(self.network.config.get("lora")))
 
     def decay(self, weight: Tensor) -> float:
-        if weight in self.network.layers_above:  # what pretraining has taught must not fade
+        # What pretraining has taught must not fade, nor a vector that few steps move.
+        if weight in self.network.layers_above or weight is self.network.reader.schemes:
             return super().decay(weight)
         return float(self.network.config["weight_decay"])
 
@@ -112,13 +116,16 @@ class CorefLearner(Learner):
             encoded = network.vectors(words.document, store=True)
             reading = network.read(words, encoded, step.scheme, gold)
             if reading.loss is not None:
-                terms.append(_PARSER_WEIGHT * reading.loss)
+                terms.append(_SIDE_WEIGHT * reading.loss)
             if network.detector:
                 terms.append(network.detector.loss(reading.states, words.bounds, item.targets))
             if self.scorer:
                 mentions, doubts = self._mentions(item, words, reading)
                 reading = reading._replace(doubts=doubts)
                 vectors = network.span_vectors(words, reading, mentions)
+                if self.types:
+                    normed = self.scorer.ranker.norm(vectors.learned)
+                    terms.append(_SIDE_WEIGHT * self.types(normed, mentions, item.annotation))
                 found.append(Found(item.gold.document, reading.syntax, mentions, vectors))
         if self.scorer:
             terms += self._ranking_losses(step, found)

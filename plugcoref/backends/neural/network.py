@@ -43,7 +43,7 @@ class Reading(NamedTuple):
 class SpanVectors(NamedTuple):
     learned: Tensor  # (mentions, width)
     plain: Tensor  # (mentions, 2, a layer's width): the encoder's unit vectors of head and span
-    probed: Tensor  # (mentions, probes, 2, a probe's width): unit queries and keys of the head
+    probed: Tensor  # (mentions, probes, 2, a probe's width): the queries and keys of the heads
     new: Tensor  # (mentions, labels or 0): the arcs to the dummy, where a module scores them
 
 

@@ -20,9 +20,10 @@ from ...pipeline.stages import Found, GraphScorer, Request, Scorer
 from ...search.approach import Approach, linking_labels
 from ...search.entities import EntityVectors
 from .arrays import Array
-from .inputs import ARCS_AT_ONCE, PLAIN_SCALE, PROBE_SCALE, NetworkInputs, candidate_pairs
+from .inputs import ARCS_AT_ONCE, COSINE_SCALE, NetworkInputs, attention_level, candidate_pairs
 from .layers import in_double, indices
 from .network import Network, SpanVectors
+from .probes import attention_totals
 from .ranker import PairInputs
 from .words import hashed
 
@@ -61,6 +62,7 @@ class BoundNetwork(GraphScorer):
         self._scorer, self._features, self._inputs = scorer, features, scorer.inputs
         parts = (torch.cat(part) for part in zip(*vectors, strict=True))
         spans, self._plain, self._probed, self._new = parts
+        self._totals = attention_totals(self._probed)
         self.nodes = scorer.ranker.nodes(spans, *self._attributes(spans))
         """The shape is (nodes, width)."""
         self._reader = features.reader(self._inputs.program)
@@ -129,14 +131,16 @@ class BoundNetwork(GraphScorer):
         left, rows = (anaphors - 1).unique(return_inverse=True)
         right, columns = (antecedents - 1).clamp_min(0).unique(return_inverse=True)
 
-        def cosines(a: Tensor, b: Tensor) -> Tensor:
-            products = a[left].float().transpose(0, 1) @ b[right].float().permute(1, 2, 0)
-            return products.flatten(1).index_select(1, rows * len(right) + columns)
+        def products(a: Tensor, b: Tensor) -> Tensor:
+            found = a[left].float().transpose(0, 1) @ b[right].float().permute(1, 2, 0)
+            return found.flatten(1).index_select(1, rows * len(right) + columns)
 
-        parts = [PLAIN_SCALE * cosines(self._plain, self._plain)]
-        if self._probed.shape[1]:
-            queries, keys = self._probed.unbind(2)
-            parts += [PROBE_SCALE * cosines(*sides) for sides in ((queries, keys), (keys, queries))]
+        queries, keys = self._probed.unbind(2)
+        parts = [
+            COSINE_SCALE * products(self._plain, self._plain),
+            attention_level(products(queries, keys) - self._totals[left[rows]].T),
+            attention_level(products(keys, queries) - self._totals[right[columns]].T),
+        ]
         return torch.cat(parts).T
 
     @torch.no_grad()

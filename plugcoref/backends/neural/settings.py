@@ -84,8 +84,11 @@ class Settings(NetworkSettings, GraphSettings):
         metavar="NAME",
         at_load=True,
     )
-    candidate_probability: float = setting(
-        0.1, "the ranker is also offered spans this probable; 1 for none", least=0.01, most=1
+    candidate_probability: float | None = setting(
+        None,
+        "the ranker is also offered spans this probable (default: 0.1; across documents 1, so none)",
+        least=0.01,
+        most=1,
     )
     probes: int = setting(24, "attention heads of the encoder that compare mentions; 0 for none")
     pair_width: int = setting(160, "of an arc's hidden layer", least=1)

@@ -58,8 +58,8 @@ def fit_resolver(training: Training, *, joint_anaphoricity: bool = False) -> Fit
     }
     if finding:
         training.warn_unused(["candidate_probability"], "the network has no detector")
-    elif settings.candidate_probability < 1:
-        ranker["candidate_probability"] = settings.candidate_probability
+    elif (least := settings.candidate_probability or _candidate_probability(settings)) < 1:
+        ranker["candidate_probability"] = least
     network = new_network(training, settings, corpora, ranker)
     assert settings.cost_scaling is not None
     ranking = Ranking(graphs, settings.loss, settings.cost_scaling, memory)
@@ -107,6 +107,11 @@ def _with_loss(training: Training) -> Settings:
     scaling = 1.0 if loss == "hinge" else 0.25
     given = settings.cost_scaling
     return replace(settings, loss=loss, cost_scaling=scaling if given is None else given)
+
+
+def _candidate_probability(settings: Settings) -> float:
+    """Among the mentions of many documents, a doubtful span finds a link too easily."""
+    return 0.1 if settings.scope == "document" else 1
 
 
 def _other_finder(graphs: GraphTraining) -> FittedFinder | None:

@@ -18,12 +18,13 @@ from ..arrays import Array
 from ..inputs import (
     ARCS_AT_ONCE,
     COARSE_BLOCK,
-    PLAIN_SCALE,
-    PROBE_SCALE,
+    COSINE_SCALE,
     NetworkInputs,
+    attention_level,
     candidate_pairs,
 )
 from .network import ArrayNetwork, Halves
+from .probes import attention_totals
 from .weights import relu
 
 _SHORT = 200  # words, in a document that gains from sharing the encoder's batches
@@ -83,6 +84,7 @@ class BoundArrays(GraphScorer):
             np.concatenate(part) if part[1:] else part[0] for part in parts
         )
         spans = spans + self._weights.bag("attributes", scorer.inputs.attribute_rows(features))
+        self._totals = attention_totals(self._probed)
         self._nodes = np.zeros((len(spans) + 1, spans.shape[1]), np.float32)
         self._nodes[1:] = self._weights.norm("norm", spans)
         self._reader = features.reader(scorer.inputs.program)
@@ -133,11 +135,15 @@ class BoundArrays(GraphScorer):
         left, rows = np.unique(arcs.anaphors - 1, return_inverse=True)
         right, columns = np.unique(arcs.antecedents - 1, return_inverse=True)
 
-        def cosines(a: Halves, b: Halves) -> Array:
+        def products(a: Halves, b: Halves) -> Array:
             ends = a[left].astype(np.float32), b[right].astype(np.float32)
-            products: Array = ends[0].transpose(1, 0, 2) @ ends[1].transpose(1, 2, 0)
-            return products[:, rows, columns].T
+            found: Array = ends[0].transpose(1, 0, 2) @ ends[1].transpose(1, 2, 0)
+            return found[:, rows, columns].T
 
         queries, keys = self._probed[:, :, 0], self._probed[:, :, 1]
-        probed = (PROBE_SCALE * cosines(*sides) for sides in ((queries, keys), (keys, queries)))
-        return np.hstack([compared, PLAIN_SCALE * cosines(self._plain, self._plain), *probed])
+        parts = [
+            COSINE_SCALE * products(self._plain, self._plain),
+            attention_level(products(queries, keys) - self._totals[left[rows]]),
+            attention_level(products(keys, queries) - self._totals[right[columns]]),
+        ]
+        return np.hstack([compared, *parts])
