@@ -29,6 +29,7 @@ class DevResult(NamedTuple):
     conll: float  # the mean over corpora
     line: str
     resolver: GraphResolver  # with the threshold that gave it
+    zeros: float = 0  # their F1, as a mean over the corpora
 
 
 class _Graph(NamedTuple):
@@ -72,7 +73,9 @@ class Dev:
             f"(mentions {scores['mentions'].f1:.1f}; {scores.protocol}{gold})"
             for name, scores in found.items()
         )
-        return DevResult(mean(found), ", ".join(parts) + note, replace(resolver, threshold=best))
+        zeros = fmean(scores["zero"].f1 for scores in found.values())
+        line = ", ".join(parts) + note
+        return DevResult(mean(found), line, replace(resolver, threshold=best), zeros)
 
     def with_other_thresholds(self, resolver: GraphResolver) -> GraphResolver:
         """One for each easier way of running a cross-document model that the dev data allows.

@@ -86,7 +86,7 @@ class Settings(NetworkSettings, GraphSettings):
     )
     candidate_probability: float | None = setting(
         None,
-        "the ranker is also offered spans this probable (default: 0.1; across documents 1, so none)",
+        "the ranker is also offered spans this probable (default: 0.1; across documents, 1)",
         least=0.01,
         most=1,
     )

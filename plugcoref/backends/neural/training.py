@@ -28,9 +28,10 @@ from .settings import RANKER_SIZES, Settings
 
 _BONUSES = {
     "mention_bonus": (-0.5, 0.5, 1.0),
-    "zero_bonus": (-1.0, 1.0, 2.0),
+    "zero_bonus": (-1.0, -0.5, 0.5, 1.0),
     "link_bonus": (-0.5, 0.5),
 }
+_ZEROS_WEIGHT = 0.25
 _BUILT_IN_DECODERS = (decoders.best_arc, decoders.best_label, decoders.best_tree)
 
 
@@ -173,7 +174,10 @@ def _calibrated(network: Network, dev: Dev, resolver: GraphResolver) -> DevResul
         start = chosen = network.config[name]
         for move in moves:
             network.config[name] = start + move
-            if (result := dev.evaluate(resolver)).conll > best.conll:
+            result = dev.evaluate(resolver)
+            # Zeros are too few to move the CoNLL score by more than chance does.
+            weight = _ZEROS_WEIGHT * (name == "zero_bonus")
+            if result.conll + weight * result.zeros > best.conll + weight * best.zeros:
                 best, chosen = result, start + move
         network.config[name] = chosen
     return best
