@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,8 +19,10 @@ _SOURCES = (".py", ".pyx", ".pxd", ".txt", ".json", ".j2")
 
 ROOT = Path(__file__).resolve().parents[1]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
-ROBERTA = "FacebookAI/roberta-base"
 XLMR = "FacebookAI/xlm-roberta-base"
+_IN_8_BITS = {"encoder_layers": "6,11,15,19", "quantise": "int8", "precision": "bf16"}
+ROBERTA_LARGE = {"encoder": "FacebookAI/roberta-large", **_IN_8_BITS}
+XLMR_LARGE = {"encoder": "FacebookAI/xlm-roberta-large", **_IN_8_BITS}
 
 
 class Run(NamedTuple):
@@ -48,6 +50,10 @@ def arguments(description: str | None, more: Callable[[ArgumentParser], object] 
 
 def bundled_flag(parser: ArgumentParser) -> None:
     parser.add_argument("--models", nargs="+", default=["english", "english-fast"])
+
+
+def as_flags(settings: Mapping[str, object]) -> list[object]:
+    return [word for name, value in settings.items() for word in (f"-{name}", value)]
 
 
 def measure(*command: object) -> Run:

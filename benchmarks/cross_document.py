@@ -8,8 +8,9 @@ import random
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 
-from common import MINILM, ROBERTA, arguments, plugcoref, table, trained
+from common import MINILM, ROBERTA_LARGE, arguments, as_flags, plugcoref, table, trained
 
 
 def split(args: Namespace, kind: str, name: str) -> Path:
@@ -23,21 +24,27 @@ def train_command(args: Namespace, kind: str, *flags: object) -> tuple[object, .
     return "train", "-approach", "agglomerative", "-scope", "topic", *data, *flags
 
 
+def ladder(test: Path, *flags: object) -> list[float]:
+    """Each step's score, and then the mentions' F1 if the system finds any."""
+    result = json.loads(plugcoref("ladder", "-in", test, "-json", *flags).stdout)
+    found = [result["mentions"]["f1"]] if result["mentions"] else []
+    return [*(step["conll"] for step in result["steps"]), *found]
+
+
 def ladders(args: Namespace) -> Iterator[tuple[object, ...]]:
     for kind in ("events", "entities"):
-        neural = train_command(args, kind, "-backend", "neural", "-encoder", ROBERTA, "-n_iter", 16)
+        test = split(args, kind, "test")
         linear = train_command(args, kind, "-mentions", "gold")
-        systems = {
-            "lemma": ("-approach", "lemma"),
-            "perceptron": ("-model", trained(args.work / f"{kind}-perceptron.npz", *linear)),
-            "roberta-base": ("-model", trained(args.work / f"{kind}.npz", *neural)),
-        }
-        for name, flags in systems.items():
-            result = json.loads(
-                plugcoref("ladder", "-in", split(args, kind, "test"), "-json", *flags).stdout
-            )
-            last = [result["mentions"]["f1"]] if result["mentions"] else ["", ""]
-            yield kind, name, *(step["conll"] for step in result["steps"]), *last
+        flags = "-backend", "neural", *as_flags(ROBERTA_LARGE), "-n_iter", 16, "-random_seed"
+        networks = (
+            trained(args.work / f"{kind}-{seed}.npz", *train_command(args, kind, *flags, seed))
+            for seed in (1, 2)
+        )
+        yield kind, "lemma", *ladder(test, "-approach", "lemma"), "", ""
+        perceptron = trained(args.work / f"{kind}-perceptron.npz", *linear)
+        yield kind, "perceptron", *ladder(test, "-model", perceptron), "", ""
+        by_seed = (ladder(test, "-model", network) for network in networks)
+        yield kind, "roberta-large", *map(fmean, zip(*by_seed, strict=True))
 
 
 def collection(source: Path, mentions: int, target: Path) -> None:
