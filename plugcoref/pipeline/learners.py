@@ -109,9 +109,9 @@ class LearnerBackend:
             entities = _trained(entities, scorer, examples)
         resolver = graphs.resolver(finding.finder, scorer, entities)
         if dev := Dev(graphs, fixed=False):
-            _, line, resolver = dev.evaluate(resolver)
-            training.progress.say(line)
-            resolver = dev.with_other_thresholds(resolver)
+            result = dev.evaluate(resolver)
+            training.progress.say(result.line)
+            resolver = dev.with_other_thresholds(result.resolver)
         # Apart from the rest, since a learner may call its settings whatever it likes.
         learner_settings = (
             {name: getattr(settings, name) for name in settings_in(self._learner_settings)}
