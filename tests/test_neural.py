@@ -207,6 +207,13 @@ def test_training_stops_early_and_keeps_the_best_epoch(train_set, monkeypatch):
     assert (config["best_epoch"], config["last_epoch"]) == (2, 4)
 
 
+def test_training_waits_for_a_model_that_links_nothing_yet(train_set, monkeypatch):
+    scores = iter([5, 0, 0, 0, 9, 7, 8, *[0] * 20])
+    monkeypatch.setattr(Dev, "evaluate", lambda _, own: DevResult(next(scores), "", own))
+    config = train(documents=train_set[:2], dev=DEV, patience=2, n_iter=9).config
+    assert (config["best_epoch"], config["last_epoch"]) == (5, 7)
+
+
 def test_mixed_precision_trains():
     model = train(documents=contrary(16, 0), precision="bf16", mentions="gold", n_iter=8)
     assert contrary_f1(model) > 95

@@ -146,7 +146,7 @@ def source_of(document: Document) -> Source | None:
     return document._source
 
 
-def with_source(document: Document, source: Source) -> Document:
+def with_source(document: Document, source: Source | None) -> Document:
     return replace(document, _source=source)
 
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from ..corpus import Annotated, Document, Mention
+from ..corpus.document import with_source
 from ..errors import PlugcorefError
 from ..mentions import ATTRIBUTES, MentionTable, syntactic_mentions
 from ..mentions.surroundings import BAGS
@@ -37,7 +37,7 @@ def prepared(
 
     with process_pool(jobs, _start, conventions) as pool:
         for gold, task in tasks:
-            bare = replace(task.document, _source=None)  # the file's lines would be most of it
+            bare = with_source(task.document, None)  # the file's lines would be most of it
             started.append((gold, pool.submit(_prepare, bare, task.mentions)))
             if len(started) > 8 * jobs:
                 yield finished()

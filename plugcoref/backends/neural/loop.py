@@ -110,10 +110,11 @@ class Loop:
         self._module, self._optimizer = self.accelerator.prepare(self.learner, optimizer)
         self._best: Arrays = {}
         self._status: dict[str, Any] = {"epoch": 0, "step": 0, "best_epoch": 0, "dev": None}
+        self._status["waited"] = 0  # epochs that count against the patience
         self._code = loaded_code()  # now, since a file may be edited while the first epoch runs
         self._resume(optimizer)
         status, first, started = self._status, self._status["epoch"], time.monotonic()
-        while status["epoch"] < min(self.epochs, status["best_epoch"] + self.patience):
+        while status["epoch"] < self.epochs and status["waited"] < self.patience:
             status["epoch"] += 1
             with seeded(self.seed, status["epoch"], self.accelerator.process_index):
                 loss = self._epoch()
@@ -170,9 +171,12 @@ class Loop:
             scores = self.accelerator.gather(torch.tensor([score], device=self.accelerator.device))
             score = float(scores[0])
         if score is None or self._status["dev"] is None or score >= self._status["dev"]:
-            self._status |= {"best_epoch": self._status["epoch"], "dev": score}
+            self._status |= {"best_epoch": self._status["epoch"], "dev": score, "waited": 0}
             weights = {name: array.copy() for name, array in to_arrays(self._weights).items()}
             self._best = prefixed("weights", weights) | prefixed("state", self.learner.state())
+        # A young model often links nothing for a while, after chance gave it a score.
+        elif score or self._status["step"] > _WARM_UP_STEPS:
+            self._status["waited"] += 1
         self._swap()
         return score, f", {result[1]}" if result else ""
 
