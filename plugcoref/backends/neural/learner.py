@@ -39,6 +39,7 @@ _WITHOUT_SYNTAX = 0.15  # the share of steps, so that the model also runs with n
 _WORDS_ALONE = 0.5  # the same, for speakers and paragraphs, where syntax is never given
 _SIDE_WEIGHT = 0.5  # of the losses of syntax and of entity types
 _ANY_SCHEME = 0.25
+_SCHEME_RATE = 4  # its vector starts at zero, and must outgrow the noise of the words' dropout
 _DOCUMENTS_A_STEP = 20
 _ENTITY_RATE = 0.004
 
@@ -76,6 +77,8 @@ class CorefLearner(Learner):
         return self.judge() if self.judge else None
 
     def rate_share(self, weight: Tensor) -> float:
+        if weight is self.network.reader.schemes:
+            return _SCHEME_RATE
         if (above := self.network.layers_above.get(weight)) is None:
             return 1
         return rate_share(above, adapts=bool(self.network.config.get("lora")))
