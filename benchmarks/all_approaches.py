@@ -4,10 +4,10 @@ from argparse import ArgumentParser
 
 from common import arguments, plugcoref
 
-TRAINED = ("ranking", "pair", "closest", "tree", "entity", "easy-first")
+TRAINED = ("ranking", "pair", "closest", "entity", "easy-first")
 SETTINGS = {
-    "perceptron": ("multigraph", "-seeds", 1, 2, 3),
-    "neural": ("-seeds", 1, "-mentions", "syntax", "-n_iter", 3),
+    "perceptron": ("tree", "multigraph", "-seeds", 1, 2, 3),
+    "neural": ("-seeds", 1, 2, "-mentions", "syntax", "-precision", "bf16"),
 }
 
 
