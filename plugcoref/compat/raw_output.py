@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from xml.sax.saxutils import escape
+from html import escape
 
 from ..corpus import Annotated
 
@@ -12,7 +12,7 @@ def tagged_lines(result: Annotated) -> str:
     entities = {m: at for at, e in enumerate(annotation.entities, 1) for m in e.mentions}
     ids = {m: at for at, m in enumerate(sorted(entities, key=lambda m: (m.first, -m.last)))}
     antecedents = {anaphor: antecedent for anaphor, antecedent, _ in annotation.links}
-    words = list(map(escape, document.words))
+    words = [escape(word, quote=False) for word in document.words]
     for mention, id in reversed(ids.items()):  # inner mentions first
         values = {"id": id, "span_start": mention.first, "span_end": mention.last}
         if len(annotation.entities[entities[mention] - 1].mentions) > 1:
