@@ -87,9 +87,10 @@ def growth(args: Namespace) -> Iterator[tuple[object, ...]]:
 def main() -> None:
     args = arguments(__doc__)
     print("cort is not run, so its figures are the stated ones.")
-    table(("corpus", "approach", "cort", "plugcoref", "sd"), accuracy(args))
     table(("OntoGUM, ranking", "cort", "plugcoref", ""), speed(args))
     table(("words in one document", "CPU s", "peak MB"), growth(args))
+    # Last, since a command's peak memory counts that of the process which starts it.
+    table(("corpus", "approach", "cort", "plugcoref", "sd"), accuracy(args))
 
 
 if __name__ == "__main__":
