@@ -37,6 +37,10 @@ RECIPES: dict[str, dict[str, Any]] = {
         "encoder_layers": "2,4,5",
         "width": 256,
         "n_iter": 12,
+        "probes": 0,
+        "candidate_probability": 1,
+        "input_dropout": 0.3,
+        "weight_decay": 0.05,
     },
 }
 
