@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from behaviour import decisions
 from helpers import DEV, ENCODER, TRAIN, chains
 
 import plugcoref
@@ -80,6 +81,14 @@ def test_each_word_is_in_one_block():
         seen[number] += range(words.start, words.stop)
         assert vectors == pytest.approx(1)
     assert seen == [list(range(len(document))) for document in documents]
+
+
+def test_a_books_probes_wait_on_disk_and_give_the_same_scores(trained, dev_set, monkeypatch):
+    model, document = plugcoref.load(trained), dev_set[0].document
+    assert model.config["network"]["probes"]
+    in_memory = decisions(model, document)
+    monkeypatch.setattr("plugcoref.backends.neural.inference.spooled._IN_MEMORY", 1)
+    assert decisions(model, document) == in_memory
 
 
 def test_a_batch_gives_what_single_calls_give(trained, dev_set):

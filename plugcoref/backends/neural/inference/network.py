@@ -26,6 +26,7 @@ from .detector import Detector
 from .parser import Parser
 from .probes import Probes
 from .reader import Reader
+from .spooled import SpooledRows
 from .weights import Weights
 
 Halves = npt.NDArray[np.float16]
@@ -38,12 +39,12 @@ class Projected(NamedTuple):
 
     words: Array  # (words, width)
     plain: Halves  # (words, a layer's width)
-    probed: Halves  # (words, probes, 2, a probe's width)
+    probed: SpooledRows  # (words, probes, 2, a probe's width)
 
 
 class Reading(NamedTuple):
     plain: Halves
-    probed: Halves
+    probed: SpooledRows
     states: Array
     syntax: Syntax
     doubts: Doubts | None = None
@@ -104,14 +105,14 @@ class ArrayNetwork:
                 standardised = network._reader.standardised(vectors)
                 own[number].words[words] = network._reader.project(standardised)
                 own[number].plain[words] = standardised[:, plain]
-                own[number].probed[words] = network._probes(standardised)
+                own[number].probed.write(words.start, network._probes(standardised))
         return results
 
     def _room(self, words: int, layer_width: int) -> Projected:
         return Projected(
             np.empty((words, self._reader.width), np.float32),
             np.empty((words, layer_width), np.float16),
-            np.empty((words, *self._probes.shape), np.float16),
+            SpooledRows(self._probes.shape),
         )
 
     def reading_for(self, words: Words, request: Request) -> Reading:
@@ -144,7 +145,7 @@ class ArrayNetwork:
             plain[part] = both / np.maximum(np.linalg.norm(both, axis=2, keepdims=True), 1e-12)
         if reading.doubts:
             learned += doubts_of(reading.doubts, words, mentions) @ self.ranker["doubts"]
-        probed = reading.probed[[words.span(mention)[2] for mention in mentions]]
+        probed = reading.probed.read([words.span(mention)[2] for mention in mentions])
         return SpanVectors(learned, plain, probed)
 
 
