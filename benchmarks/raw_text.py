@@ -72,7 +72,7 @@ def speeds(corpora: Path, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
     for name in names:
         model = plugcoref.load(name)
         yield name, speed(model, long), speed(model, short), speed(model, short, batched=False)
-        yield f"{name}, fp32", speed(plugcoref.load(name, quantise="none"), long), "", ""
+        yield f"{name}, fp32", speed(plugcoref.load(name, quantize="none"), long), "", ""
     yield "MiniLM in fp32", speed(plugcoref.load(MINILM_MODEL), long), "", ""
 
 
@@ -87,7 +87,7 @@ def main() -> None:
         if args.only in (None, "accuracy"):
             table((name, *headings), accuracy(args.corpora, plugcoref.load(name), 3))
         if args.only in (None, "fp32"):
-            plain = plugcoref.load(name, quantise="none")
+            plain = plugcoref.load(name, quantize="none")
             table((f"{name}, fp32", *headings), accuracy(args.corpora, plain, 2))
     if args.only in (None, "speed"):
         columns = ("long texts", "1,000 sentences", "the same, one call each")

@@ -27,7 +27,7 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     "minilm": {
         "frozen": {},
         "fine-tuned": {"finetune": "all"},
-        "with adapters of rank 16": {"finetune": "all", "lora": 16},
+        "with adapters of rank 16": {"finetune": "all", "lora_rank": 16},
     },
 }
 

@@ -20,7 +20,7 @@ SHARED: dict[str, Any] = {
     "language": "en",
     "scheme": "gum",
     "spacing": "text",
-    "quantise": "int8",
+    "quantize": "int8",
     "syntax": "predict",
     "coordinations": "all",
     "precision": "bf16",

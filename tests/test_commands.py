@@ -61,6 +61,8 @@ def test_multigraph_needs_no_model(cli):
         (["train", "-n_iter", "x"], "invalid int"),
         (["train", "-cost_scaling", "nan"], "must be a number"),
         (["train", "-loss", "hinge"], "does not apply to the perceptron"),
+        (["train", "-backend", "neural", "-quantize", "4bit"], "must be none or int8"),
+        (["train", "-backend", "llm", "-quantize", "int8"], "must be none or 4bit"),
         (["train", "-mentions", "glod"], "syntax, gold or learned"),
         (["train", "-in", "none.conll"], "none.conll: cannot read"),
         (["train", "-out", "no/folder/model"], "there is no folder"),

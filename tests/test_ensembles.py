@@ -68,15 +68,15 @@ def test_models_that_build_entities_are_refused(tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:the model was trained with")
-@pytest.mark.parametrize("quantise", ["none", "int8"])
+@pytest.mark.parametrize("quantize", ["none", "int8"])
 def test_networks_find_mentions_together_and_share_their_encoder(
-    quantise, train_set, tmp_path, monkeypatch
+    quantize, train_set, tmp_path, monkeypatch
 ):
     pytest.importorskip("torch")
     pytest.importorskip("onnxruntime")
     from plugcoref.backends.neural.text_encoder import TextEncoder
 
-    options = NEURAL | {"spacing": "text", "quantise": quantise}
+    options = NEURAL | {"spacing": "text", "quantize": quantize}
     plugcoref.train(None, TRAIN, **options, n_iter=6).save(good := tmp_path / "good")
     untrained = options | {"learning_rate": 0, "width": 16}
     plugcoref.train(None, train_set[:4], **untrained, n_iter=1).save(bad := tmp_path / "bad")

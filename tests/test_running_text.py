@@ -20,7 +20,7 @@ from plugcoref.backends.neural.encoder import Encoder
 from plugcoref.backends.neural.text_encoder import TextEncoder
 
 RECIPE = {"backend": "neural", "encoder": str(ENCODER), "width": 64, "language": "en"}
-RECIPE |= {"spacing": "text", "quantise": "int8", "syntax": "predict", "coordinations": "all"}
+RECIPE |= {"spacing": "text", "quantize": "int8", "syntax": "predict", "coordinations": "all"}
 
 
 @pytest.fixture(scope="module")

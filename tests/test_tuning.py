@@ -39,7 +39,7 @@ def test_fine_tuning_changes_and_stores_the_encoder(depth, spacing, tuned):
 
 
 def test_adapters_change_the_vectors_and_are_all_that_is_stored(tuned, dev_set):
-    network = tuned(finetune=2, lora=2, spacing="text", learning_rate=0.1)
+    network = tuned(finetune=2, lora_rank=2, spacing="text", learning_rate=0.1)
     document = dev_set[0].document
     assert {name.split("/")[2] for name in network.tuned} == {"1", "2"}
     assert all("/adapter/" in name for name in network.tuned)
@@ -70,8 +70,8 @@ def test_lower_layers_learn_more_slowly():
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"lora": 4}, "lora goes with finetune"),
-        ({"finetune": 1, "quantise": "int8"}, "quantised encoder cannot be fine-tuned"),
+        ({"lora_rank": 4}, "lora_rank goes with finetune"),
+        ({"finetune": 1, "quantize": "int8"}, "quantised encoder cannot be fine-tuned"),
     ],
 )
 def test_settings_that_do_not_go_together_are_refused(options, cause):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from argparse import ArgumentError, ArgumentParser, Namespace
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..errors import either
@@ -41,7 +42,7 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
         if title not in groups:
             groups[title] = parser.add_argument_group(title)
         with suppress(ArgumentError):  # a plugin's setting cannot take a flag from the command
-            _add_flag(groups[title], next(iter(by_owner.values())), _help(by_owner, at_load))
+            _add_flag(groups[title], _shared(list(by_owner.values())), _help(by_owner, at_load))
     return list(described)
 
 
@@ -55,6 +56,13 @@ def add_flags(parser: ArgumentParser, cls: type, names: Iterable[str]) -> None:
 
 def given(args: Namespace, names: Iterable[str]) -> dict[str, Any]:
     return {name: value for name in names if (value := getattr(args, name, None)) is not None}
+
+
+def _shared(settings: Sequence[Setting]) -> Setting:
+    """A flag takes the choices of all its owners. The one that runs refuses the others'."""
+    first = settings[0]
+    choices = (choice for each in settings if each.kind is first.kind for choice in each.choices)
+    return replace(first, choices=tuple(dict.fromkeys(choices))) if first.choices else first
 
 
 def _help(by_owner: Mapping[str, Setting], at_load: bool) -> str:

@@ -30,8 +30,8 @@ def start_network(training: Training, settings: Any) -> Stored | None:
         return None
     own = network_settings(start.stored)
     if "finetune" in own:
-        own.setdefault("lora", None)
-    for name in (*_FIXED, "coarse_width", "probes", "finetune", "lora"):
+        own.setdefault("lora_rank", None)
+    for name in (*_FIXED, "coarse_width", "probes", "finetune", "lora_rank"):
         if name in own and getattr(settings, name, own[name]) != own[name]:
             raise PlugcorefError(f"{name} is {own[name]} in {start.name}, and cannot be changed")
     return stored_network(start.stored, {"encoder": settings.encoder}, ranker=False)

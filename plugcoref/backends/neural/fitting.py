@@ -44,7 +44,7 @@ def with_spacing(settings: _Settings) -> _Settings:
     """The default depends on the encoder."""
     if settings.spacing:
         return settings
-    is_text = settings.quantise != "none" or sees_spaces(
+    is_text = settings.quantize != "none" or sees_spaces(
         settings.encoder, current_revision(settings.encoder)
     )
     return replace(settings, spacing="text" if is_text else "words")
@@ -84,9 +84,9 @@ def new_network(
         if not config["probes"]:
             training.warn_unused(["probes"], "the encoder's attention heads cannot be read")
     if depth:
-        config["lora"] = settings.lora
+        config["lora"] = settings.lora_rank
     if settings.spacing == "text":
-        config |= {"running_text": True, "quantised": settings.quantise == "int8"}
+        config |= {"running_text": True, "quantised": settings.quantize == "int8"}
         config |= {"stretch": _STRETCH, "overlap": settings.overlap}
     else:
         training.warn_unused(["overlap"], "the spacing is words")

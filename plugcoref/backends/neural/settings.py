@@ -25,14 +25,14 @@ class NetworkSettings(DeviceSettings):
         None, "the encoder reads each word by itself, or running text (default: if it sees spaces)"
     )
     overlap: int = setting(96, "subwords that two windows of running text share", most=448)
-    quantise: Literal["none", "int8"] = setting(
+    quantize: Literal["none", "int8"] = setting(
         "none", "run the encoder with 8-bit numbers, on the CPU", at_load=True
     )
     finetune: str | None = setting(
         None, "also train the encoder's top N layers, or all of it", metavar="N|all"
     )
-    lora: int | None = setting(
-        None, "train adapters of this rank in those layers, and not their weights", least=1
+    lora_rank: int | None = setting(
+        None, "with finetune, train adapters of this rank and not the weights", least=1
     )
     syntax: Literal["use", "ignore", "predict"] = setting(
         "use", "whether the network reads the input's syntax, or none, or learns to predict it"
@@ -54,12 +54,12 @@ class NetworkSettings(DeviceSettings):
             raise PlugcorefError(f"finetune is {depth!r}, and must be all or a number of layers")
         if not re.fullmatch(r"[1-9]\d*(,[1-9]\d*)*", self.encoder_layers or "1"):
             raise PlugcorefError(f"encoder_layers is {self.encoder_layers!r}, and not like 4,8,11")
-        if self.spacing == "words" and self.quantise != "none":
-            raise PlugcorefError("quantise goes with a model whose spacing is text")
-        if self.quantise != "none" and depth:
+        if self.spacing == "words" and self.quantize != "none":
+            raise PlugcorefError("quantize goes with a model whose spacing is text")
+        if self.quantize != "none" and depth:
             raise PlugcorefError("a quantised encoder cannot be fine-tuned")
-        if self.lora and not depth:
-            raise PlugcorefError("lora goes with finetune, which says in how many layers")
+        if self.lora_rank and not depth:
+            raise PlugcorefError("lora_rank goes with finetune, which says in how many layers")
         if self.coordinations == "all" and self.syntax == "ignore":
             raise PlugcorefError("coordinations are found in trees, so syntax cannot be ignore")
         if self.width % 2:

@@ -34,10 +34,10 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
     part.value("lora", int | None, None)
     part.value("zero_bonus", float, 0)
     part.value("candidate_probability", float, 0)
-    if config["finetune"] and settings.quantise != "none":
+    if config["finetune"] and settings.quantize != "none":
         raise PlugcorefError("a fine-tuned encoder cannot be quantised")
-    if reads_text and "quantise" in options:
-        config["quantised"] = settings.quantise == "int8"
+    if reads_text and "quantize" in options:
+        config["quantised"] = settings.quantize == "int8"
     elif reads_text and settings.device not in (None, "cpu"):  # 8 bits would keep it on the CPU
         config["quantised"] = False
     part.value("encoder_revision", str, None)
@@ -50,17 +50,18 @@ def stored_network(stored: Stored, options: Mapping[str, Any], *, ranker: bool =
 def network_settings(stored: Stored) -> dict[str, Any]:
     """Those that would make a model's network again, and go on training it."""
     config = stored_network(stored, {}, ranker=False).config
-    same = "encoder", "lora", "overlap", "width", "input_dropout", "weight_decay", *RANKER_SIZES
+    same = "encoder", "overlap", "width", "input_dropout", "weight_decay", *RANKER_SIZES
     settings = {name: config.get(name) for name in same}
     syntax = "use" if config["syntax"] else "ignore"
     settings |= {
         "encoder_layers": ",".join(map(str, config["encoder_layers"])),
         "spacing": "text" if config.get("running_text") else "words",
-        "quantise": "int8" if config.get("quantised") else "none",
+        "quantize": "int8" if config.get("quantised") else "none",
         "syntax": "predict" if "predicted_layers" in config else syntax,
         "coordinations": "all" if config.get("coordinations") else "detected",
         "learning_rate": _GENTLE_RATE,
         "finetune": config["finetune"] and str(config["finetune"]),
+        "lora_rank": config.get("lora"),
     }
     if "pair_width" in config:  # and not a detector alone
         settings["candidate_probability"] = config.get("candidate_probability", 1)
