@@ -8,7 +8,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from common import ROBERTA_LARGE, arguments, table
+from common import MINILM, ROBERTA_LARGE, arguments, table
 
 import plugcoref
 from plugcoref import Annotated
@@ -16,6 +16,12 @@ from plugcoref.corpus.editing import without_empty_nodes
 
 SEEDS = (1, 2)
 UNTYPED = "without entity types"
+ENSEMBLE = "the ensemble of both seeds"  # of the row before it
+ENCODERS: dict[str, dict[str, Any]] = {
+    "roberta-large": ROBERTA_LARGE,
+    "distilroberta": {"encoder": "distilbert/distilroberta-base"},
+    "minilm": {"encoder": MINILM},
+}
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     "roberta-large": {
         "the defaults": {},
@@ -23,6 +29,12 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
         "with the best tagging's mentions alone": {"candidate_probability": 1},
         "with little dropout and weight decay": {"input_dropout": 0.3, "weight_decay": 0.05},
         UNTYPED: {},
+    },
+    "distilroberta": {
+        "the defaults": {},
+        ENSEMBLE: {},
+        "with a space before every word": {"spacing": "words"},
+        "with windows that share 320 subwords": {"overlap": 320},
     },
     "minilm": {
         "frozen": {},
@@ -49,15 +61,17 @@ def rows(args: Namespace) -> Iterator[tuple[object, ...]]:
             yield plugcoref.score(key, model.predict_all(texts)).conll
 
     for encoder in args.encoder:
-        shared: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": "bf16"}
-        shared |= ROBERTA_LARGE if encoder == "roberta-large" else {}
+        shared = {"backend": "neural", "n_iter": 12, "precision": "bf16"} | ENCODERS[encoder]
+        paths = [args.work / f"technique-{encoder}-{seed}.npz" for seed in SEEDS]
         for name, settings in SYSTEMS[encoder].items():
+            if name == ENSEMBLE:
+                yield encoder, name, *scores(plugcoref.load(paths))
+                continue
             data = list(map(untyped, train[::3])) if name == UNTYPED else train[::3]
-            models = (
-                plugcoref.train("ranking", data, random_seed=seed, **shared, **settings)
-                for seed in SEEDS
-            )
-            yield encoder, name, *map(fmean, zip(*map(scores, models), strict=True))
+            for seed, path in zip(SEEDS, paths, strict=True):
+                plugcoref.train("ranking", data, random_seed=seed, **shared, **settings).save(path)
+            by_seed = (scores(plugcoref.load(path)) for path in paths)
+            yield encoder, name, *map(fmean, zip(*by_seed, strict=True))
 
 
 def flags(parser: ArgumentParser) -> None:

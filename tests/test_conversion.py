@@ -27,6 +27,7 @@ RECORD = {"sentences": [["Bo", "saw", "himself"]], "clusters": [[[0, 0], [2, 2]]
     [
         ({"predicted_clusters": [[[0, 0]]]}, '"predicted_clusters" fields'),
         ({"entity_names": ["Bo"]}, '"entity_names" fields'),
+        ({"entity_types": [["PER"]]}, '"entity_types" fields'),
         ({"ner": [[0, 0, "PER"]]}, '"ner" fields'),
         ({"text": "Bo saw himself"}, '"text" fields'),
         ({"topic": "1"}, "documents' topics"),
@@ -40,6 +41,17 @@ def test_a_json_field_is_kept_or_its_loss_is_named(more, lost, cli):
         assert lost in cli.stderr
     cli("convert", "a.jsonl", "b.jsonl")
     assert (json.loads(Path("b.jsonl").read_text()), cli.stderr) == (RECORD | more, "")
+
+
+def test_entity_types_pass_through_json_and_not_into_a_prediction(cli, model_path):
+    Path("a.jsonl").write_text(json.dumps(RECORD | {"entity_types": ["person"]}))
+    cli("convert", "a.jsonl", "b.conllu")
+    cli("convert", "b.conllu", "c.jsonl")
+    assert json.loads(Path("c.jsonl").read_text())["entity_types"] == ["person"]
+    cli("convert", "a.jsonl", "d.conll")
+    assert "1 entity types" in cli.stderr
+    cli("predict", "-model", model_path, "-mentions", "gold", "-in", "a.jsonl", "-out", "e.jsonl")
+    assert "entity_types" not in json.loads(Path("e.jsonl").read_text())
 
 
 def test_gold_that_predictions_replace_is_counted(tmp_path):

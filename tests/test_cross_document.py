@@ -73,9 +73,9 @@ def test_ecbplus_as_a_folder_with_its_quirks(tmp_path):
     [(document, annotation)] = plugcoref.read_ecbplus(tmp_path, split="test")
     assert document.words == ("checked", "_", "into", "New York")
     assert document.metadata == {"topic": "36", "subtopic": "36_ecbplus"}
-    assert [(e.id, e.mentions[0].nodes) for e in annotation.entities] == [
-        ("ACT7", (0, 2)),
-        ("36_1ecbplus:m2", (3,)),
+    assert [(e.id, e.type, e.mentions[0].nodes) for e in annotation.entities] == [
+        ("ACT7", "ACTION_OCCURRENCE", (0, 2)),
+        ("36_1ecbplus:m2", "LOC_GEO", (3,)),
     ]
     (tmp_path / "36" / "36_1ecbplus.xml").write_text(XML.replace("</Markables>", ""))
     with pytest.raises(plugcoref.PlugcorefError, match=r"1ecbplus\.xml, line 12: broken XML"):

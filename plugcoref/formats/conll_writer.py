@@ -60,6 +60,7 @@ class ConllWriter(Writer):
 
     def _cells(self, annotated: Annotated) -> dict[int, str]:
         entities = flat_entities(annotated, self.losses)
+        self.losses["entity types"] += sum(entity.type is not None for entity in entities)
         shared = annotated.annotation.cross_document
         in_one_block = shared or self._shared_header(annotated) is not None
         numbers = self._shared_numbers if in_one_block else {}

@@ -9,6 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from statistics import mode
 from xml.etree import ElementTree
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
@@ -124,6 +125,7 @@ def _document(
         for source in relation.iter("source")
     }
     entities: dict[str, list[Mention]] = {}
+    tags: dict[str, list[str]] = {}
     for markable in root.iterfind("Markables/*"):
         is_event = markable.tag.startswith(("ACT", "NEG"))
         anchors = [anchor.get("t_id") for anchor in markable.iter("token_anchor")]
@@ -132,6 +134,7 @@ def _document(
             skipped["words of mentions outside validated sentences"] += len({*anchors}) - len(nodes)
             entity = entity_of.get(markable.get("m_id"), f"{id}:m{markable.get('m_id')}")
             entities.setdefault(entity, []).append(Mention(tuple(nodes)))
+            tags.setdefault(entity, []).append(markable.tag)
     topic = id.partition("_")[0]
     document = Document.from_sentences(
         sentences.values(),
@@ -139,5 +142,8 @@ def _document(
         metadata={"topic": topic, "subtopic": f"{topic}_{id.lstrip('0123456789_')}"},
     )
     document = with_source(document, Source("ecbplus", place, 1))
-    found = (Entity(key, tuple(sorted(ms, key=text_order))) for key, ms in entities.items())
+    found = (
+        Entity(key, tuple(sorted(mentions, key=text_order)), mode(tags[key]))
+        for key, mentions in entities.items()
+    )
     return Annotated(document, Annotation(tuple(found), cross_document=True))

@@ -39,5 +39,4 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
                 mentions.append(span)
         if mentions:
             entities.append(entity._replace(mentions=tuple(mentions)))
-    losses["entity types"] += sum(entity.type is not None for entity in entities)
     return entities

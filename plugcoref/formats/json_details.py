@@ -1,4 +1,4 @@
-"""What plugcoref adds to the clusters of JSON Lines: decisions, names and quotations.
+"""What plugcoref adds to the clusters of JSON Lines: decisions, names, types and quotations.
 
 Other tools use the same field names for other things, so a field of another shape is not read.
 """
@@ -54,6 +54,14 @@ def read_names(value: object, entities: list[Entity]) -> list[Entity]:
         return entities
     names = (name if isinstance(name, str) else None for name in value)
     return [entity._replace(name=name) for entity, name in zip(entities, names, strict=True)]
+
+
+def read_types(value: object, entities: list[Entity]) -> list[Entity]:
+    if not (isinstance(value, list) and len(value) == len(entities)):
+        return entities
+    if not all(kind is None or (kind and isinstance(kind, str)) for kind in value):
+        return entities
+    return [entity._replace(type=kind) for entity, kind in zip(entities, value, strict=True)]
 
 
 def quotation_objects(

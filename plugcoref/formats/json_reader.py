@@ -17,7 +17,7 @@ from ..corpus.spans import check_nesting
 from ..errors import PlugcorefError, quote
 from . import crac_json
 from .conll_reader import identity
-from .json_details import read_links, read_names, read_quotations
+from .json_details import read_links, read_names, read_quotations, read_types
 from .json_dialects import (
     CLUSTER_FIELDS,
     Fail,
@@ -40,7 +40,7 @@ COREFERENCE = frozenset(
         *("clusters_token_text", "clusters_char_offsets", "clusters_char_text"),
     )
 )
-_DETAILS = ("entity_names", "quotations")  # ours only if they have our shape
+DETAILS = ("entity_names", "entity_types", "quotations")  # ours only if they have our shape
 _NAMES = ("doc_key", "doc_id", "id")
 _HELD_ELSEWHERE = ("entity_ids", "char_clusters", "predicted_with_gold", "predicted_with_supplied")
 _CONLL_HEADER = re.compile(r"(?:#\s*begin document\s*)?(\(.*\)\s*(?:;|;?\s*part\s+\d+))\s*")
@@ -131,8 +131,9 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     preference = (*CLUSTER_FIELDS[1:], "clusters") if predicted else CLUSTER_FIELDS
     key = next((key for key in preference if key in record), "clusters")
     annotation = _annotation(record, key, document, fail)
-    details = any(entity.name for entity in annotation.entities), annotation.quotations
-    ours = COREFERENCE | {name for name, found in zip(_DETAILS, details, strict=True) if found}
+    entities = annotation.entities
+    details = any(e.name for e in entities), any(e.type for e in entities), annotation.quotations
+    ours = COREFERENCE | {name for name, found in zip(DETAILS, details, strict=True) if found}
     unread = tuple(name for name in record if name not in ours and name not in used)
     lookalikes = [
         (f"{quote(name)} fields, which look like clusters", source.line or 1)
@@ -193,6 +194,7 @@ def _annotation(record: Record, key: str, document: Document, fail: Fail) -> Ann
     entities = [Entity(id, tuple(sorted(ms, key=text_order))) for id, ms in groups.items()]
     details = record if key == "clusters" and len(entities) == len(clusters) else {}
     entities = read_names(details.get("entity_names"), entities)
+    entities = read_types(details.get("entity_types"), entities)
     return Annotation(
         tuple(entities),
         links=read_links(record.get("antecedents"), entities) if key == "clusters" else (),

@@ -15,7 +15,7 @@ from ..files import MAX_LINE_CHARACTERS
 from . import crac_json
 from .flat import flat_entities
 from .json_details import link_objects, quotation_objects
-from .json_reader import COREFERENCE, METADATA, Remainder
+from .json_reader import COREFERENCE, DETAILS, METADATA, Remainder
 from .naming import inputs_of
 from .writer import Writer
 
@@ -52,7 +52,7 @@ class JsonWriter(Writer):
         if verbatim and verbatim.format == self.format:
             coreference = verbatim.layout | coreference
         stale = (k for k, v in record.items() if v is None and k not in coreference)
-        for key in [key for key in stale if key in COREFERENCE | {"entity_names", "quotations"}]:
+        for key in [key for key in stale if key in COREFERENCE or key in DETAILS]:
             del record[key]
             self.losses[f'"{key}" fields, which describe other clusters'] += not verbatim
         return self._line(document, record | coreference)
@@ -83,6 +83,8 @@ class JsonWriter(Writer):
                 fields[key] = link_objects(document, links)
         if any(entity.name for entity in entities):
             fields["entity_names"] = [entity.name for entity in entities]
+        if any(entity.type for entity in entities):
+            fields["entity_types"] = [entity.type for entity in entities]
         if annotation.quotations:
             fields["quotations"] = quotation_objects(document, annotation, entities)
         return fields
