@@ -173,3 +173,9 @@ def test_blocking_finds_near_neighbours_without_all_pairs():
     }
     assert len(pairs) < 20 * 3000
     assert sum((a - 1) // 5 == (b - 1) // 5 for a, b in pairs) > 0.95 * 600 * 10
+
+
+def test_going_on_from_a_model_of_single_documents_says_what_it_lacks(model_path, tmp_path):
+    write_collection(key := tmp_path / "key.jsonl")
+    with pytest.warns(plugcoref.PlugcorefWarning, match="none of those that compare documents"):
+        plugcoref.train(documents=key, init=model_path, scope="topic", mentions="gold", n_iter=1)

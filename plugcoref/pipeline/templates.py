@@ -50,6 +50,8 @@ def choose_features(
         templates = _with_shared(training, _listed(training.template_list, names, survey))
     elif start:
         templates = list(start.stored.value("templates", list[str]))
+        if start.stored.config.get("scope", "document") == "document" != training.settings.scope:
+            warn(f"{start.name} keeps its templates, and has none of those that compare documents")
     else:
         across = default_templates("cross_document") * (training.settings.scope != "document")
         templates = _with_shared(training, default_templates(defaults) + across)
