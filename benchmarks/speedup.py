@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import json
 import os
 import subprocess
@@ -14,8 +15,9 @@ from statistics import fmean
 from common import ROOT, arguments, measure, scored, table
 
 SEEDS = (1, 2, 3)
+REPEATS = 3  # of the short runs
 
-# Each version runs this, so it keeps to what both have.
+# Each version runs these, so they keep to what both have.
 IN_PYTHON = """
 import json, sys, time, plugcoref
 train, dev = (list(plugcoref.read(path)) for path in sys.argv[1:3])
@@ -25,6 +27,14 @@ trained = time.process_time()
 for gold in dev:
     model.predict(gold.document)
 print(json.dumps([trained - started, time.process_time() - trained]))
+"""
+LOADED = """
+import sys, time, plugcoref
+model, dev = plugcoref.load(sys.argv[1]), list(plugcoref.read(sys.argv[2]))
+started = time.process_time()
+for gold in dev:
+    model.predict(gold.document)
+print(time.process_time() - started)
 """
 
 
@@ -43,15 +53,15 @@ def figures(args: Namespace, seed: int) -> dict[str, float]:
     python = sys.executable, "-P"  # or the working folder's plugcoref would be found first
     command = *python, "-m", "plugcoref"
     training, prediction = json.loads(measure(*python, "-c", IN_PYTHON, train, dev, seed).stdout)
+    whole_training = measure(*command, "train", "-in", train, "-random_seed", seed, "-out", model)
+    loaded = (measure(*python, "-c", LOADED, model, dev) for _ in range(REPEATS))
+    predict = *command, "predict", "-in", dev, "-model", model, "-out", out
     return {
         "`train`, CPU s": training,
-        "`predict` on dev, CPU s": prediction,
-        "`plugcoref-train`, CPU s": measure(
-            *command, "train", "-in", train, "-random_seed", seed, "-out", model
-        ).cpu,
-        "`plugcoref-predict` on dev, CPU s": measure(
-            *command, "predict", "-in", dev, "-model", model, "-out", out
-        ).cpu,
+        "`predict` on dev, after training, CPU s": prediction,
+        "`predict` on dev, in a new process, CPU s": fmean(float(run.stdout) for run in loaded),
+        "`plugcoref-train`, CPU s": whole_training.cpu,
+        "`plugcoref-predict` on dev, CPU s": fmean(measure(*predict).cpu for _ in range(REPEATS)),
         "CoNLL F1": scored(dev, out)["conll"],
     }
 
@@ -63,6 +73,8 @@ def flags(parser: ArgumentParser) -> None:
 def main() -> None:
     args = arguments(__doc__, flags)
     paths = str(built(args.commit, args.work)), ""
+    for folder in ("plugcoref", "approaches", "analysis"):  # as pip has compiled the other
+        compileall.compile_dir(ROOT / folder, quiet=1)
     runs = defaultdict[str, tuple[list[float], list[float]]](lambda: ([], []))
     for seed in SEEDS:
         for side, path in enumerate(paths):
