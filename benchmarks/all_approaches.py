@@ -7,7 +7,7 @@ from common import arguments, plugcoref
 TRAINED = ("ranking", "pair", "closest", "entity", "easy-first")
 SETTINGS = {
     "perceptron": ("tree", "multigraph", "-seeds", 1, 2, 3),
-    "neural": ("-seeds", 1, 2, "-mentions", "syntax", "-precision", "bf16"),
+    "neural": ("-seeds", 1, "-mentions", "syntax", "-precision", "bf16"),
 }
 
 
