@@ -7,10 +7,14 @@ import os
 import random
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 from common import MINILM, ROBERTA_LARGE, arguments, as_flags, plugcoref, table, trained
+
+from plugcoref import Annotated, read, train
 
 
 def split(args: Namespace, kind: str, name: str) -> Path:
@@ -31,11 +35,26 @@ def ladder(test: Path, *flags: object) -> list[float]:
     return [*(step["conll"] for step in result["steps"]), *found]
 
 
+def gum_model(args: Namespace) -> Path:
+    """Each document is a topic of its own, so that the network gets the inputs that ECB+ needs."""
+    topics = [
+        Annotated(replace(document, metadata={**document.metadata, "topic": document.id}), key)
+        for document, key in read(args.corpora / "gum/train.conllu.gz")
+    ]
+    settings: dict[str, Any] = {"scope": "topic", "syntax": "ignore", "n_iter": 5, **ROBERTA_LARGE}
+    path: Path = args.work / "gum-topics.npz"
+    train("agglomerative", topics, backend="neural", random_seed=1, **settings).save(path)
+    return path
+
+
 def ladders(args: Namespace) -> Iterator[tuple[object, ...]]:
-    for kind in ("events", "entities"):
+    for kind in ("entities", "events"):
         test = split(args, kind, "test")
         linear = train_command(args, kind, "-mentions", "gold")
-        flags = "-backend", "neural", *as_flags(ROBERTA_LARGE), "-n_iter", 16, "-random_seed"
+        settings: dict[str, object] = {"backend": "neural", "n_iter": 16, **ROBERTA_LARGE}
+        if kind == "entities":
+            settings |= {"init": gum_model(args), "learning_rate": 0.001, "n_iter": 12}
+        flags = *as_flags(settings), "-random_seed"
         networks = (
             trained(args.work / f"{kind}-{seed}.npz", *train_command(args, kind, *flags, seed))
             for seed in (1, 2)
