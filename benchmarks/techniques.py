@@ -17,6 +17,7 @@ from plugcoref.corpus.editing import without_empty_nodes
 SEEDS = (1, 2)
 UNTYPED = "without entity types"
 ENSEMBLE = "the ensemble of both seeds"  # of the row before it
+SHARED: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": "bf16"}
 ENCODERS: dict[str, dict[str, Any]] = {
     "roberta-large": ROBERTA_LARGE,
     "distilroberta": {"encoder": "distilbert/distilroberta-base"},
@@ -61,7 +62,7 @@ def rows(args: Namespace) -> Iterator[tuple[object, ...]]:
             yield plugcoref.score(key, model.predict_all(texts)).conll
 
     for encoder in args.encoder:
-        shared = {"backend": "neural", "n_iter": 12, "precision": "bf16"} | ENCODERS[encoder]
+        shared = SHARED | ENCODERS[encoder]
         paths = [args.work / f"technique-{encoder}-{seed}.npz" for seed in SEEDS]
         for name, settings in SYSTEMS[encoder].items():
             if name == ENSEMBLE:
