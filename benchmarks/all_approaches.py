@@ -2,12 +2,12 @@
 
 from argparse import ArgumentParser
 
-from common import arguments, plugcoref
+from common import PRECISION, arguments, plugcoref
 
 TRAINED = ("ranking", "pair", "closest", "entity", "easy-first")
 SETTINGS = {
     "perceptron": ("tree", "multigraph", "-seeds", 1, 2, 3),
-    "neural": ("-seeds", 1, "-mentions", "syntax", "-precision", "bf16"),
+    "neural": ("-seeds", 1, "-mentions", "syntax", "-precision", PRECISION),
 }
 
 

@@ -20,7 +20,8 @@ _SOURCES = (".py", ".pyx", ".pxd", ".txt", ".json", ".j2")
 ROOT = Path(__file__).resolve().parents[1]
 MINILM = "sentence-transformers/all-MiniLM-L6-v2"
 XLMR = "FacebookAI/xlm-roberta-base"
-_IN_8_BITS = {"encoder_layers": "6,11,15,19", "quantize": "int8", "precision": "bf16"}
+PRECISION = os.environ.get("BENCHMARK_PRECISION", "bf16")  # fp32 for a CPU without bf16
+_IN_8_BITS = {"encoder_layers": "6,11,15,19", "quantize": "int8", "precision": PRECISION}
 ROBERTA_LARGE = {"encoder": "FacebookAI/roberta-large", **_IN_8_BITS}
 XLMR_LARGE = {"encoder": "FacebookAI/xlm-roberta-large", **_IN_8_BITS}
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from statistics import fmean
 from typing import Any
 
-from common import MINILM, ROBERTA_LARGE, arguments, table
+from common import MINILM, PRECISION, ROBERTA_LARGE, arguments, table
 
 import plugcoref
 from plugcoref import Annotated
@@ -17,7 +17,7 @@ from plugcoref.corpus.editing import without_empty_nodes
 SEEDS = (1, 2)
 UNTYPED = "without entity types"
 ENSEMBLE = "the ensemble of both seeds"  # of the row before it
-SHARED: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": "bf16"}
+SHARED: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": PRECISION}
 ENCODERS: dict[str, dict[str, Any]] = {
     "roberta-large": ROBERTA_LARGE,
     "distilroberta": {"encoder": "distilbert/distilroberta-base"},

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from common import arguments
+from common import PRECISION, arguments
 from gender_swap import swapped_passages
 
 import plugcoref
@@ -23,7 +23,7 @@ SHARED: dict[str, Any] = {
     "quantize": "int8",
     "syntax": "predict",
     "coordinations": "all",
-    "precision": "bf16",
+    "precision": PRECISION,
 }
 RECIPES: dict[str, dict[str, Any]] = {
     "english": {
