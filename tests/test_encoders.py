@@ -16,6 +16,7 @@ import huggingface_hub  # noqa: E402
 import tokenizers  # noqa: E402
 from safetensors.torch import load_file, save_file  # noqa: E402
 
+from plugcoref.backends.neural import loop  # noqa: E402
 from plugcoref.backends.neural.encoder import Encoder  # noqa: E402
 from plugcoref.backends.neural.layers import has_bf16  # noqa: E402
 from plugcoref.backends.neural.ranker import Ranker  # noqa: E402
@@ -146,6 +147,18 @@ def test_bf16_is_not_chosen_where_it_is_emulated(monkeypatch):
 
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", on_a_t4)
     assert not has_bf16(torch.device("cuda"))
+
+
+@pytest.mark.parametrize(
+    ("capability", "precision", "warned"),
+    [("AVX2", "bf16", True), ("AVX2", "fp32", False), ("AVX512", "bf16", False)],
+)
+def test_bf16_on_a_processor_without_it_is_warned_of(
+    monkeypatch, recwarn, capability, precision, warned
+):
+    monkeypatch.setattr(loop, "get_cpu_capability", lambda: capability)
+    loop.make_accelerator("cpu", precision)
+    assert any("slower than fp32" in str(warning.message) for warning in recwarn) == warned
 
 
 @pytest.mark.parametrize(("approach", "loss"), [("ranking", "hinge"), ("entity", None)])

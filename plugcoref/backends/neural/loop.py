@@ -14,6 +14,7 @@ import torch
 from accelerate import Accelerator, AutocastKwargs, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
 from torch import Tensor, nn
+from torch.backends.cpu import get_cpu_capability
 
 from ...errors import PlugcorefError, warn
 from ...files import StrPath
@@ -34,6 +35,8 @@ def make_accelerator(name: str | None = None, precision: str | None = None) -> A
         precision = precision or ("bf16" if has_bf16(device) else "fp16")
     elif precision == "fp16":
         raise PlugcorefError("the precision fp16 needs a GPU; on a CPU, use bf16 or fp32")
+    elif precision == "bf16" and device.type == "cpu" and get_cpu_capability() == "AVX2":
+        warn("bf16 can be many times slower than fp32 on this processor, which has no AVX-512")
     if "RANK" not in os.environ:  # Accelerate would hold on to an earlier training's settings
         AcceleratorState._reset_state(reset_partial_state=True)
     return Accelerator(
