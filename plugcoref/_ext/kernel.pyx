@@ -3,7 +3,8 @@
 A feature's place among the weights is the sum of a hash of the anaphor's values, a hash of the
 antecedent's, and a small number made of pair comparisons, so the last keeps to a cache line or
 two. The loops run over one anaphor's antecedents for one template at a time. `features/program.py`
-builds the tables that are read here.
+builds the tables that are read here. `columns` and `antecedent_parts` have a row for each mention,
+so that a far antecedent costs a few lines of cache, and not one for each template.
 
 Features of a plugin's pair features and numbers cannot be formed that way. They are listed: a row
 of places and values for each arc, which callers name by its position among the graph's arcs.
@@ -23,8 +24,10 @@ cdef extern from *:
     #else
     #define prefetch(address)
     #endif
+    #define touch(address) ((void)*(const volatile char*)(address))
     """
     void prefetch(const void* address) noexcept nogil
+    void touch(const void* address) noexcept nogil
 
 cdef enum:
     SAME, OVERLAP, DISTANCE, NESTING, SIMILARITY  # comparisons
@@ -117,9 +120,10 @@ cdef inline uint8_t similarity(const short* a, const short* b, Py_ssize_t size) 
 
 
 cdef inline void fetch(const void* start, Py_ssize_t size) noexcept nogil:
+    """By real reads, which are quicker for a whole table than as many prefetches."""
     cdef Py_ssize_t at
     for at in range(size // LINE):
-        prefetch(<const char*>start + at * LINE)
+        touch(<const char*>start + at * LINE)
 
 
 cdef inline Py_ssize_t batch_end(const int32_t* anaphors, Py_ssize_t start, Py_ssize_t n) noexcept nogil:
@@ -156,14 +160,14 @@ cdef class Kernel:
         self.antecedent_scores = np.zeros((self.n_labels, self.n_mentions), dtype=np.float32)
         self.antecedent_versions = np.full((self.n_labels, self.n_mentions), -1, dtype=np.int64)
         rows = program.template_table[:, PART_ROW].max(initial=0) + 1
-        self.antecedent_parts = np.empty((rows, self.n_mentions), dtype=np.uint32)
+        self.antecedent_parts = np.empty((self.n_mentions, rows), dtype=np.uint32)
         cdef int template, row, mention
         with nogil:
-            for template in range(self.templates.shape[0]):
-                row = self.templates[template, PART_ROW]
-                if row >= 0:
-                    for mention in range(self.n_mentions):
-                        self.antecedent_parts[row, mention] = self.part(template, ANTECEDENT_COLUMNS, mention)
+            for mention in range(self.n_mentions):
+                for template in range(self.templates.shape[0]):
+                    row = self.templates[template, PART_ROW]
+                    if row >= 0:
+                        self.antecedent_parts[mention, row] = self.part(template, ANTECEDENT_COLUMNS, mention)
 
     cdef inline uint32_t part(self, int template, int side, int mention) noexcept nogil:
         cdef const int32_t* row = &self.templates[template, 0]
@@ -172,13 +176,13 @@ cdef class Kernel:
         for at in range(side, side + MAX_ATOMS):
             if row[at] < 0:
                 break
-            h = mix(h + self.columns[row[at], mention])
+            h = mix(h + self.columns[mention, row[at]])
         return h
 
     cdef void warm(self) noexcept nogil:
         """Read the graph's tables in order, which is quicker than missing each line in turn."""
-        fetch(&self.columns[0, 0], self.columns.shape[0] * self.n_mentions * sizeof(uint32_t))
-        fetch(&self.antecedent_parts[0, 0], self.antecedent_parts.shape[0] * self.n_mentions * sizeof(uint32_t))
+        fetch(&self.columns[0, 0], self.columns.shape[1] * self.n_mentions * sizeof(uint32_t))
+        fetch(&self.antecedent_parts[0, 0], self.antecedent_parts.shape[1] * self.n_mentions * sizeof(uint32_t))
 
     cdef inline const uint8_t* outcome(self, int which, int selection, int anaphor, const int32_t* antecedents, int n) noexcept nogil:
         """As `compare`, unless it was last made for the same `selection` of this visit's arcs."""
@@ -190,7 +194,8 @@ cdef class Kernel:
     cdef const uint8_t* compare(self, int which, int anaphor, const int32_t* antecedents, int n) noexcept nogil:
         """The outcome of one comparison for each antecedent."""
         cdef uint8_t* out = &self.outcomes[which, 0]
-        cdef int kind = self.comparisons[which, 0], j, b
+        cdef int kind = self.comparisons[which, 0], j
+        cdef Py_ssize_t b, width = self.columns.shape[1]
         cdef int left = self.comparisons[which, 1], right = self.comparisons[which, 2]
         cdef const uint32_t* values
         cdef const uint32_t* ends
@@ -200,26 +205,26 @@ cdef class Kernel:
         cdef uint64_t signature
         cdef int64_t gap
         if kind == SAME:
-            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            own, values = self.columns[anaphor, left], &self.columns[0, right]
             for j in range(n):
-                other = values[antecedents[j]]
+                other = values[antecedents[j] * width]
                 out[j] = ((own != 0) & (other != 0)) << (own == other)
         elif kind == DISTANCE:
-            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            own, values = self.columns[anaphor, left], &self.columns[0, right]
             for j in range(n):
-                gap = <int64_t><int32_t>own - <int32_t>values[antecedents[j]]
+                gap = <int64_t><int32_t>own - <int32_t>values[antecedents[j] * width]
                 out[j] = BUCKETS[256 if gap > 256 else gap] if gap >= 0 else 14
         elif kind == NESTING:
-            values, ends = &self.columns[left, 0], &self.columns[right, 0]
-            own, own_end = values[anaphor], ends[anaphor]
+            values, ends = &self.columns[0, left], &self.columns[0, right]
+            own, own_end = values[anaphor * width], ends[anaphor * width]
             for j in range(n):
-                b = antecedents[j]
+                b = antecedents[j] * width
                 out[j] = (((values[b] <= own) & (own_end <= ends[b]))
                           + 2 * ((own <= values[b]) & (ends[b] <= own_end)))
         elif kind == SIMILARITY:
-            own, values = self.columns[left, anaphor], &self.columns[right, 0]
+            own, values = self.columns[anaphor, left], &self.columns[0, right]
             for j in range(n):
-                other = values[antecedents[j]]
+                other = values[antecedents[j] * width]
                 out[j] = similarity(&self.vectors[own, 0], &self.vectors[other, 0], self.vectors.shape[1])
         else:
             signature, signatures = self.signatures[left, anaphor], &self.signatures[right, 0]
@@ -308,11 +313,12 @@ cdef class Kernel:
         cdef const uint8_t* outcome
         cdef unsigned short[BATCH] steps
         cdef unsigned short stride
+        cdef Py_ssize_t width = self.antecedent_parts.shape[1]
         cdef int atom, j, block, blocks = (m + LANES - 1) // LANES
         if row[COMPARISONS] < 0 and row[PART_ROW] >= 0:
-            parts = &self.antecedent_parts[row[PART_ROW], 0]
+            parts = &self.antecedent_parts[0, row[PART_ROW]]
             for j in range(m):
-                places[j] = (base + parts[antecedents[j]]) & mask
+                places[j] = (base + parts[antecedents[j] * width]) & mask
             return
         # Whole blocks, which the compiler makes vector instructions of with no loop for the rest.
         for block in range(blocks):
@@ -327,9 +333,9 @@ cdef class Kernel:
                 for j in range(LANES):
                     steps[block * LANES + j] += stride * outcome[block * LANES + j]
         if row[PART_ROW] >= 0:
-            parts = &self.antecedent_parts[row[PART_ROW], 0]
+            parts = &self.antecedent_parts[0, row[PART_ROW]]
             for j in range(m):
-                places[j] = (base + parts[antecedents[j]] + steps[j]) & mask
+                places[j] = (base + parts[antecedents[j] * width] + steps[j]) & mask
         else:
             for block in range(blocks):
                 for j in range(LANES):

@@ -23,10 +23,10 @@ Columns = Callable[[str], Sequence[Any]]
 
 @dataclass(frozen=True, slots=True)
 class Encoded:
-    """A graph's attributes as integers, with a column of the arrays for each mention."""
+    """A graph's attributes as integers."""
 
-    columns: npt.NDArray[np.uint32]
-    set_offsets: npt.NDArray[np.int32]
+    columns: npt.NDArray[np.uint32]  # (mentions, attributes)
+    set_offsets: npt.NDArray[np.int32]  # (sets, mentions + 1)
     set_members: npt.NDArray[np.uint32]
     signatures: npt.NDArray[np.uint64]
     vectors: npt.NDArray[np.int16]  # a column of `similarity` holds rows of this
@@ -88,7 +88,7 @@ class Program:
 
     def hashes(self, encoded: Encoded, name: str) -> npt.NDArray[np.uint32]:
         """The hashed values of an attribute that a template reads as ana.NAME or ante.NAME."""
-        return encoded.columns[self._columns[name, "hash"]]  # type: ignore[no-any-return]
+        return encoded.columns[:, self._columns[name, "hash"]]
 
     def _row(self, template: Template) -> list[int]:
         anaphor, antecedent = (
@@ -135,7 +135,7 @@ class Program:
                     gates[atom.kind][fails] &= ~np.uint64(1 << group)
         set_members = np.concatenate([*members, np.zeros(1, dtype=np.uint32)])
         return Encoded(
-            columns,
+            np.ascontiguousarray(columns.T),
             set_offsets,
             set_members,
             signatures,
