@@ -11,6 +11,7 @@ from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
+from tempfile import TemporaryDirectory
 
 from common import ROOT, arguments, measure, scored, table
 
@@ -39,11 +40,13 @@ print(time.process_time() - started)
 
 
 def built(commit: str, work: Path) -> Path:
-    source, target = (work.resolve() / f"{commit}-{part}" for part in ("source", "built"))
+    target = work.resolve() / f"{commit}-built"
     if not target.exists():
-        subprocess.run(["git", "clone", "-q", ROOT, source], check=True)
-        subprocess.run(["git", "-C", source, "checkout", "-q", commit], check=True)
-        measure(sys.executable, "-m", "pip", "install", "--no-deps", "--target", target, source)
+        with TemporaryDirectory() as source:
+            subprocess.run(["git", "clone", "-q", ROOT, source], check=True)
+            subprocess.run(["git", "-C", source, "checkout", "-q", commit], check=True)
+            pip = sys.executable, "-m", "pip"
+            measure(*pip, "install", "--no-deps", "--target", target, source)
     return target
 
 
