@@ -21,7 +21,7 @@ SHARED: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": PRECIS
 ENCODERS: dict[str, dict[str, Any]] = {
     "roberta-large": ROBERTA_LARGE,
     "distilroberta": {"encoder": "distilbert/distilroberta-base"},
-    "minilm": {"encoder": MINILM},
+    "minilm": {"encoder": MINILM, "n_iter": 6},  # an epoch of fine-tuning is slow
 }
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     "roberta-large": {
