@@ -20,8 +20,8 @@ ENSEMBLE = "the ensemble of both seeds"  # of the row before it
 SHARED: dict[str, Any] = {"backend": "neural", "n_iter": 12, "precision": PRECISION}
 ENCODERS: dict[str, dict[str, Any]] = {
     "roberta-large": ROBERTA_LARGE,
-    "distilroberta": {"encoder": "distilbert/distilroberta-base"},
-    "minilm": {"encoder": MINILM, "n_iter": 6},  # an epoch of fine-tuning is slow
+    "distilroberta": {"encoder": "distilbert/distilroberta-base", "n_iter": 6},
+    "minilm": {"encoder": MINILM, "n_iter": 6},
 }
 SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
     "roberta-large": {
