@@ -54,9 +54,10 @@ def test_no_module_uses_the_private_members_of_another_subpackage():
     ]
 
 
-def test_every_released_name_argument_and_flag_is_still_there():
-    released = set((FIXTURES / "at-2396bcd" / "surface.txt").read_text().splitlines())
-    assert len(released) > 800
+@pytest.mark.parametrize(("release", "least"), [("at-2396bcd", 800), ("v2", 400)])
+def test_every_released_name_argument_and_flag_is_still_there(release, least):
+    released = set((FIXTURES / release / "surface.txt").read_text().splitlines())
+    assert len(released) > least
     assert not released - surface()
 
 
