@@ -9,7 +9,10 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import telemetry
 from ._version import __version__ as __version__
+
+telemetry.switch_off()
 
 if TYPE_CHECKING:
     from . import clusterers, costs, decoders, perceptrons, testing
@@ -21,10 +24,10 @@ if TYPE_CHECKING:
     from .evaluation.matching import MatchedDocument, conll_f1, match_mentions
     from .experiments.comparing import compare
     from .experiments.comparison import Comparison, Run, System
-    from .files import open_output
     from .formats import Format, read, write
     from .formats.antecedents import read_antecedents, write_antecedents
     from .formats.ecbplus import read_ecbplus
+    from .formats.outputs import open_output
     from .graph import Arcs, GraphMention, MentionGraph
     from .lang import Language
     from .pipeline.explanation import Explanation
@@ -94,7 +97,7 @@ _HOMES = {
         "errors": "PlugcorefError PlugcorefWarning",
         "evaluation": "Protocol Score Scores macro_average score",
         "evaluation.matching": "MatchedDocument conll_f1 match_mentions",
-        "files": "open_output",
+        "formats.outputs": "open_output",
         "formats.ecbplus": "read_ecbplus",
         "formats": "Format read write",
         "formats.antecedents": "read_antecedents write_antecedents",

@@ -27,6 +27,10 @@ class FatalError(PlugcorefError):
     """No document's fault, so there is no point in going on to the next."""
 
 
+class EndpointChanged(FatalError):
+    """An endpoint runs another model than it did for the stopped run that is being resumed."""
+
+
 class DamagedModel(PlugcorefError):
     """A model file that does not hold what its configuration says."""
 

@@ -11,12 +11,13 @@ import shutil
 import stat
 import tempfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, cast
 
-from .errors import PlugcorefError, warn
+from .errors import PlugcorefError
 
 StrPath = str | os.PathLike[str]
 
@@ -25,6 +26,8 @@ MAX_DECOMPRESSED_BYTES = 16 << 30
 MAX_COMPRESSION_RATIO = 200  # real corpora stay under 30
 _RATIO_GRACE_BYTES = 8 << 20
 _CHUNK = 1 << 18
+_NOT_TEXT = """.zip .tar .tgz .bz2 .xz .lzma .lz4 .zst .7z .rar .npz .npy .pkl .pickle .parquet .pdf
+    .doc .docx .odt .xls .xlsx .ods .png .jpg .jpeg""".split()
 
 
 def read_lines(path: StrPath) -> Iterator[str]:
@@ -112,22 +115,15 @@ def check_writable(path: StrPath) -> None:
         raise PlugcorefError(f"cannot write it: there is no folder {target.parent}", str(path))
     if not _is_stream(target) and not os.access(target.parent, os.W_OK):
         raise PlugcorefError("cannot write it: the folder is read-only", str(path))
+    if target.is_file() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PlugcorefError("cannot write it: the file is read-only", str(path))
 
 
-def check_not_input(path: StrPath, inputs: Iterable[StrPath]) -> None:
-    """A slip of the hand must not replace gold annotation with a prediction or a model."""
-    if os.path.isfile(path) and any(
-        os.path.exists(i) and os.path.samefile(path, i) for i in inputs
-    ):
-        raise PlugcorefError("this is also an input, and would be overwritten", str(path))
-
-
-def check_distinct(outputs: Iterable[StrPath]) -> None:
-    seen: set[str] = set()
-    for path in outputs:
-        if (real := os.path.realpath(path)) in seen:
-            raise PlugcorefError("two outputs name the same file", str(path))
-        seen.add(real)
+def check_text_name(path: StrPath) -> None:
+    """No other program would open text under the name of an archive or a binary format."""
+    if (suffix := Path(str(path).lower().removesuffix(".gz")).suffix) in _NOT_TEXT:
+        cause = f"this is written as text, and not as {suffix}; only .gz compresses it"
+        raise PlugcorefError(cause, str(path))
 
 
 def _is_stream(target: Path) -> bool:
@@ -135,7 +131,7 @@ def _is_stream(target: Path) -> bool:
 
 
 @contextmanager
-def write_bytes(path: StrPath) -> Iterator[IO[bytes]]:
+def write_bytes(path: StrPath, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends without an error."""
     check_writable(path)
     target = Path(os.path.realpath(path))
@@ -149,12 +145,14 @@ def write_bytes(path: StrPath) -> Iterator[IO[bytes]]:
         with tempfile.TemporaryFile(dir=target.parent) as stream:
             yield stream
             stream.seek(0)
-            with open(draft, "xb") as copy:
+            is_new = private or not target.exists()
+            mode = (0o600 if private else 0o666) if is_new else stat.S_IMODE(target.stat().st_mode)
+            with open(draft, "xb", opener=partial(os.open, mode=mode)) as copy:
                 shutil.copyfileobj(stream, copy)
                 copy.flush()
                 os.fsync(copy.fileno())
-        if target.exists():
-            draft.chmod(stat.S_IMODE(target.stat().st_mode))
+        if not is_new:  # the umask may have taken something off
+            draft.chmod(mode)
         os.replace(draft, target)
     except BrokenPipeError:
         raise
@@ -170,6 +168,7 @@ def write_bytes(path: StrPath) -> Iterator[IO[bytes]]:
 @contextmanager
 def write_text(path: StrPath) -> Iterator[IO[str]]:
     """As `write_bytes`, in UTF-8, and compressed if the name ends in .gz."""
+    check_text_name(path)
     with write_bytes(path) as raw:
         zipped = None
         if str(path).lower().endswith(".gz"):
@@ -193,30 +192,3 @@ def write_text(path: StrPath) -> Iterator[IO[str]]:
         ):
             cause = f"it would unpack past the limit of {MAX_COMPRESSION_RATIO} times its size"
             raise PlugcorefError(f"{cause}; leave out .gz", str(path))
-
-
-def open_output(
-    path: StrPath, *, inputs: Iterable[StrPath] = ()
-) -> AbstractContextManager[IO[str]]:
-    """A UTF-8 file that appears whole when its block ends, and never replaces one of `inputs`."""
-    check_not_input(path, inputs)
-    return write_text(path)
-
-
-def cache_folder() -> Path:
-    """Where results that can be computed again are kept."""
-    if chosen := os.environ.get("PLUGCOREF_CACHE"):
-        return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "plugcoref"
-
-
-def cache_file(path: Path, write: Callable[[Path], object]) -> bool:
-    """Says whether it could, since the work can go on without its cache."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(path)
-    except (OSError, PlugcorefError) as error:
-        cause = error.cause if isinstance(error, PlugcorefError) else error.strerror
-        warn(f"nothing is cached in {path.parent} ({cause}); PLUGCOREF_CACHE names another folder")
-        return False
-    return True

@@ -1,15 +1,32 @@
-"""A pool of worker processes, which end with the one that started them."""
+"""How many threads to run, and a pool of worker processes that end with their parent."""
 
 from __future__ import annotations
 
+import io
 import os
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from typing import Any
 
 from .errors import PlugcorefError
+
+
+def thread_count(processes: int = 1) -> int:
+    """For each of these processes: `OMP_NUM_THREADS`, or else its share of the usable cores.
+
+    Those are limited by the CPU affinity and by a container's quota.
+    """
+    outermost = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    if outermost.isdecimal() and int(outermost):
+        return int(outermost)
+    import loky
+
+    with warnings.catch_warnings(), redirect_stderr(io.StringIO()):
+        warnings.simplefilter("ignore")  # that it counts logical cores where it sees no others
+        return max(1, int(loky.cpu_count(only_physical_cores=True)) // processes)
 
 
 @contextmanager
@@ -17,7 +34,7 @@ def process_pool(processes: int, start: Callable[[Any], None], given: object) ->
     """Each worker begins with `start(given)`."""
     import loky  # which, unlike multiprocessing, takes a notebook's functions and needs no guard
 
-    threads = os.environ.get("OMP_NUM_THREADS") or str(max(1, loky.cpu_count() // processes))
+    threads = str(thread_count(processes))
     pool = loky.ProcessPoolExecutor(
         processes,
         initializer=_start,
@@ -38,5 +55,5 @@ def _start(start: Callable[[Any], None], given: object, parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
-    start(given)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    start(given)

@@ -122,6 +122,7 @@ def _load_file(path: str) -> ModuleType:
         raise PlugcorefError("there is no such plugin file", path)
     source = file.read_bytes()
     name = PLUGIN_FILE_PREFIX + hashlib.sha256(os.fsencode(file) + source).hexdigest()[:16]
+    follow(name)
     if name not in sys.modules:
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = path

@@ -19,7 +19,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(.*?)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NEEDS = {"neural": "torch", "cross-document": "torch", "llm": "peft", "anaphoricity": "sklearn"}
 NEEDS |= {"analysis": "matplotlib", "backends": "sklearn"}
-NEEDS |= {"tutorial": "matplotlib", "experiments": "matplotlib"}
+NEEDS |= {"experiments": "matplotlib"}
 
 
 def command_of(line):

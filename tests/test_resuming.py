@@ -1,6 +1,5 @@
 """What is kept between runs, and what a killed one leaves."""
 
-import hashlib
 import json
 import os
 import signal
@@ -14,7 +13,7 @@ from helpers import DEV, ENCODER, RANKING, ROOT, TRAIN, free_port, wait_until
 
 import plugcoref
 from plugcoref.batch.journal import Journal
-from plugcoref.files import cache_folder
+from plugcoref.cache import Cache, Key
 from plugcoref.formats import json_reader
 from plugcoref.formats.recovery import read_past_errors
 
@@ -66,8 +65,8 @@ def killed(*words):
 
 
 def has_a_finished_document():
-    name = hashlib.sha256(os.fsencode(os.path.abspath("out/a.jsonl"))).hexdigest()
-    lines = (cache_folder() / "runs" / f"{name}.jsonl").read_bytes().split(b"\n")[1:-1]
+    journal = Cache("runs").folder / Key(os.path.abspath("out/a.jsonl")).name
+    lines = journal.read_bytes().split(b"\n")[1:-1]
     return any(not line.startswith(b"code ") for line in lines)
 
 
@@ -115,7 +114,7 @@ def test_two_runs_with_one_output_share_nothing(tmp_path):
     with pytest.warns(plugcoref.PlugcorefWarning, match="another run is writing"):
         second = Journal(str(tmp_path / "out"), "another model")
     task = plugcoref.pipeline.stages.Task(plugcoref.Document.from_sentences([["a"]]))
-    assert first.key(task) != second.key(task)
+    assert first.key(task).name != second.key(task).name
     first.add(first.key(task), {"by": 1})
     second.add(second.key(task), {"by": 2})
     second.close(finished=True)

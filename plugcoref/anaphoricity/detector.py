@@ -21,6 +21,7 @@ from ..graph.arcs import Floats
 from ..graph.graph import table_of
 from ..pipeline.archive import Arrays, read_archive, write_archive
 from ..pipeline.stored import Stored, about_file, conventions_config
+from ..pipeline.training_text import tell_of_training_text
 from ..progress import Progress
 from ..syntax import Syntax
 from ..syntax.conventions import DEFAULT_CONVENTIONS
@@ -137,6 +138,7 @@ def fit(
         raise PlugcorefError("training needs mentions that are anaphoric, and others that are not")
     progress.say(f"{len(labels):,} mentions, {labels.mean():.1%} of them {config['target']}")
     classifier = module.fit(config, examples, _examples(dev, config), progress)
+    tell_of_training_text(config, progress)
     return Detector(config, classifier)
 
 

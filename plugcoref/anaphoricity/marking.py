@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ..cache import Cache, Key
 from ..corpus import Annotated
 from ..corpus.document import contents_of
 from ..errors import PlugcorefError
-from ..files import cache_file, cache_folder
 from ..graph import MentionGraph
 from ..mentions import MentionTable
-from ..pipeline.archive import Arrays
+from ..pipeline.archive import Arrays, dump_archive, parse_archive
 from ..pipeline.loading import Loading
 from ..pipeline.stages import Marks
+from ..pipeline.stored import Stored
 from ..pipeline.training import Training
 from ..progress import Progress
 from ..provenance import files_digest, own_digest
@@ -84,13 +86,14 @@ class DetectorMarker:
 def _retrained(detector: Detector, documents: Sequence[Annotated]) -> Detector:
     """Cached, since every approach and seed that is trained on these documents needs the same."""
     digest = hashlib.sha256(json.dumps(detector.config, sort_keys=True).encode())
-    digest.update((own_digest() + files_digest(detector.config.values())).encode())
+    named = [*detector.config.values(), *detector.config.get("vocabulary", ())]
+    digest.update((own_digest() + files_digest(named)).encode())
     for document, annotation in documents:
         digest.update(repr((contents_of(document), annotation.entities)).encode())
-    path = cache_folder() / "folds" / f"{digest.hexdigest()}.npz"
-    try:
-        return load(path)
-    except PlugcorefError:
-        retrained = fit(detector.config, documents, (), Progress())
-    cache_file(path, retrained.save)
+    cache, key = Cache("folds"), Key(digest.hexdigest())
+    if data := cache.get(key):
+        return restore(Stored(*parse_archive(io.BytesIO(data))))
+    retrained = fit(detector.config, documents, (), Progress())
+    dump_archive(stream := io.BytesIO(), retrained._config, retrained._classifier.arrays())
+    cache.put(key, stream.getvalue())
     return retrained

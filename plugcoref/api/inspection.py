@@ -19,6 +19,7 @@ from ..pipeline.graph_training import task_of
 from ..pipeline.history import History, history_in
 from ..pipeline.resolver import LAYERS, GraphResolver
 from ..pipeline.stored import Stored, about_file
+from ..pipeline.training_text import training_text
 from ..registry import installed
 from ..search.approach import linking_labels
 from ..tables import Table
@@ -39,6 +40,11 @@ class Inspection:
     features: _Weighted
     note: str
 
+    @property
+    def training_text(self) -> dict[str, list[str]]:
+        """The text of the training data that the model file holds, by where it has it."""
+        return training_text(self.config)
+
     def to_dict(self) -> dict[str, Any]:
         """What `plugcoref inspect -json` prints."""
         config = {name: value for name, value in self.config.items() if name != "feature_names"}
@@ -46,7 +52,8 @@ class Inspection:
             {"feature": name, "words": in_words(name)[0], "weight": weight}
             for name, weight in self.features
         ]
-        return {**config, "facts": dict(self.facts), "features": features, "note": self.note}
+        shown = {"facts": dict(self.facts), "features": features, "note": self.note}
+        return {**config, **shown, "training_text": self.training_text}
 
     def _groups(self) -> dict[str, list[tuple[str, str]]]:
         """The features in words, with their weights, under their headings."""
@@ -63,11 +70,21 @@ class Inspection:
         parts.append(textwrap.fill(self.note, 100))
         for title, rows in self._groups().items():
             parts.append(f"{title}\n{_labelled(((f'{w:>7}', words) for words, w in rows), 9)}")
+        for place, texts in self.training_text.items():
+            is_long = any("\n" in text for text in texts)
+            listed = (
+                "\n\n".join(texts)
+                if is_long
+                else textwrap.fill(" | ".join(texts), 98, break_on_hyphens=False)
+            )
+            parts.append(f"Training text in the file: {place}\n{textwrap.indent(listed, '  ')}")
         return "\n\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         tables = [Table(["", ""], list(self.facts.items()), self.note)]
         tables += [Table([title, "weight"], rows) for title, rows in self._groups().items()]
+        held = [(place, " | ".join(texts)) for place, texts in self.training_text.items()]
+        tables += [Table(["Training text in the file", ""], held)] * bool(held)
         return "".join(table.html() for table in tables)
 
 
@@ -113,6 +130,7 @@ def _inspection(
 ) -> Inspection:
     name = stored.value("backend", str)
     facts, history = dict(_facts(stored)), history_in(stored.config)
+    training_text(stored.config)  # so that damage shows now, with the file's name
     named = (
         getattr(find_backend(name), "named_weights", None)
         if name in installed("backends")

@@ -19,13 +19,14 @@ from ..pipeline.archive import dump_archive, write_archive
 from ..pipeline.choosing import check_options
 from ..pipeline.explanation import Explanation
 from ..pipeline.history import History, history_in
+from ..pipeline.replies import Replies
 from ..pipeline.resolver import GraphResolver
 from ..pipeline.stages import Remembered, Request, Resolver, Task, request_for
 from ..pipeline.stored import Stored
 from ..settings import make_settings
 from ..syntax.conventions import AUTO
 from ..text.descriptions import with_names
-from ..text.preparing import Text, TextPreparer, preset_mentions
+from ..text.preparing import Speakers, Text, TextPreparer, preset_mentions
 from .pickling import Opening, unpickled
 
 Spans = Iterable[Mention | Sequence[int]]
@@ -53,6 +54,7 @@ class Model:
         self._resolver, self._settings, self._config = resolver, settings, config
         self._opening, self._token = _opening or Opening(None, {}, {}), uuid4().hex
         self._repeated, self._remembered = False, cast("Remembered | None", None)
+        self._replies: Replies | None = None
         self._preparer = TextPreparer(
             settings.parser,
             "en" if settings.language == AUTO else settings.language,
@@ -85,7 +87,7 @@ class Model:
         *,
         mentions: Spans | None = None,
         mentions_are_gold: bool = False,
-        speakers: Sequence[str] | None = None,
+        speakers: Speakers | None = None,
         people: Mapping[str, Mapping[str, Any]] | None = None,
         singletons: bool | None = None,
         scheme: str | None = None,
@@ -96,10 +98,10 @@ class Model:
         With `mentions`, those are linked and no others are looked for. They are `Mention`s, or
         pairs: half-open characters of a string, and otherwise first and last words. The result
         names them in `supplied_inputs`, or with `mentions_are_gold` in `gold_inputs`.
-        `speakers` has one for each word, sentence, or line of a string. `people` gives hints, as
-        in `{"Elizabeth": {"aliases": ["Lizzy"], "gender": "female"}}`. `singletons` keeps
-        unlinked mentions, by default if the training data had them. `scheme` names a training
-        corpus to imitate. `k_best` fills the annotation's `candidates`.
+        `speakers` has one for each word, sentence, or line of a string, or a list for each
+        sentence. `people` gives hints, as in `{"Ann": {"aliases": ["Nan"], "gender": "female"}}`.
+        `singletons` keeps unlinked mentions, by default if the training data had them. `scheme`
+        names a training corpus to imitate. `k_best` fills the annotation's `candidates`.
         """
         request = self._request(singletons, scheme, k_best, people)
         task = self._task(document, mentions, mentions_are_gold, speakers)
@@ -112,7 +114,7 @@ class Model:
         *,
         mentions: Iterable[Spans | None] | None = None,
         mentions_are_gold: bool = False,
-        speakers: Iterable[Sequence[str] | None] | None = None,
+        speakers: Iterable[Speakers | None] | None = None,
         people: Mapping[str, Mapping[str, Any]] | None = None,
         singletons: bool | None = None,
         scheme: str | None = None,
@@ -151,14 +153,14 @@ class Model:
         if hints and not self._resolver.takes_hints:
             raise PlugcorefError("only a model whose clusterer is people takes hints of people")
         request = replace(request, repeated=self._repeated, remembered=self._remembered)
-        return replace(request, k_best=k_best, people=hints)
+        return replace(request, k_best=k_best, people=hints, replies=self._replies)
 
     def _task(
         self,
         given: Document | Text,
         mentions: Spans | None,
         gold: bool,
-        speakers: Sequence[str] | None = None,
+        speakers: Speakers | None = None,
     ) -> Task:
         document = self._preparer.document(given, speakers)
         if mentions is None:
@@ -175,6 +177,8 @@ def _aligned(documents: Iterable[Any], **lists: Iterable[Any] | None) -> Iterato
         for name in (name for name, item in row.items() if item is _END):
             raise PlugcorefError(f"there are more documents than lists of {name}")
         yield [document, *map(row.get, lists)]
+    for name in (name for name, items in remaining.items() if next(items, _END) is not _END):
+        raise PlugcorefError(f"there are more lists of {name} than documents")
 
 
 # What the commands need of a model, and users do not.
@@ -215,6 +219,13 @@ def remembering(model: Model, remembered: Remembered) -> Model:
     """The same model, for documents that other models will be given too."""
     twin = copy(model)
     twin._repeated, twin._remembered = True, remembered
+    return twin
+
+
+def keeping_replies(model: Model, replies: Replies | None) -> Model:
+    """The same model, for a run that can be resumed."""
+    twin = copy(model)
+    twin._replies = replies
     return twin
 
 

@@ -19,6 +19,7 @@ from ..pipeline.stages import Remembered
 from ..pipeline.start import Start
 from ..pipeline.stored import Stored
 from ..pipeline.training import Sources, Training, plan_training, run_training
+from ..pipeline.training_text import tell_of_training_text
 from ..plugins import ROLES, assemble
 from ..plugins.template_lists import is_template_list
 from ..progress import Progress
@@ -111,8 +112,16 @@ def train_to_file(path: StrPath, **arguments: Any) -> Model | None:
     if not is_first:
         return None
     model.save(path)
-    checkpoint.unlink(missing_ok=True)
+    if _is_checkpoint(checkpoint):
+        checkpoint.unlink()
     return model
+
+
+def _is_checkpoint(path: Path) -> bool:
+    try:
+        return read_archive(path)[0].get("backend") == "checkpoint"
+    except PlugcorefError:
+        return False
 
 
 class Plan:
@@ -165,7 +174,9 @@ class Plan:
             from ..anaphoricity.marking import DetectorMarker
 
             training = replace(training, marker=DetectorMarker.for_training(training))
-        return Model(*run_training(training), self._opening)
+        fitted = run_training(training)
+        tell_of_training_text(fitted.config, training.progress)
+        return Model(*fitted, self._opening)
 
 
 def _start(init: Model | StrPath) -> Start:

@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..corpus import Annotated, Annotation
 from ..errors import PlugcorefError, warn
-from ..files import read_chunks, read_lines
+from ..files import read_chunks
 from ..formats import format_of
 from ..formats.format import extension, listed_extensions, reads
-from ..formats.naming import default_id
+from ..formats.naming import default_id, distinct_names, renamed
 from ..formats.notes import with_warnings
-from ..formats.raw_text import TEXT_EXTENSIONS, is_raw_text
-from ..formats.reading import sniffed, visible_files
+from ..formats.raw_text import TEXT_EXTENSIONS, holds_prose, is_raw_text
+from ..formats.reading import is_corpus_file, visible_files
 from ..formats.recovery import read_past_errors
 from ..text.preparing import raw_document
 
@@ -28,7 +28,7 @@ def files_of(paths: Sequence[str]) -> list[str]:
             files.append(path)
             continue
         inside = visible_files(Path(path))
-        known = [f for f in inside if extension(f) in TEXT_EXTENSIONS or _is_corpus_file(f)]
+        known = [f for f in inside if extension(f) in TEXT_EXTENSIONS or is_corpus_file(f)]
         if not known:
             raise PlugcorefError(f"the folder has no text, {listed_extensions(reads)} file", path)
         corpus = [
@@ -42,26 +42,20 @@ def files_of(paths: Sequence[str]) -> list[str]:
     return files
 
 
-def _is_corpus_file(path: Path) -> bool:
-    try:
-        return reads(format_of(path) or sniffed(read_lines(path), str(path))[0])
-    except PlugcorefError:
-        return False
-
-
 def read_inputs(
-    files: Iterable[str], *, gold_mentions: bool, raw: bool = False
+    files: Sequence[str], *, gold_mentions: bool, any_name: bool = False
 ) -> Iterator[Annotated | PlugcorefError]:
+    """With `any_name`, raw text need not be named as such, and its document's id is its path."""
+    names = distinct_names(files)
     for path in files:
         try:
-            if raw or is_raw_text(path):
+            if holds_prose(path) if any_name else is_raw_text(path):
                 text = "".join(read_chunks(path, translate_newlines=False))
-                yield Annotated(
-                    raw_document(text, path if raw else default_id(path, 1)), Annotation()
-                )
-            else:
-                yield from with_warnings(
-                    read_past_errors(path), path, wants_coreference=gold_mentions
-                )
+                id = path if any_name else names.get(path, default_id(path, 1))
+                yield Annotated(raw_document(text, id), Annotation())
+                continue
+            items = with_warnings(read_past_errors(path), path, wants_coreference=gold_mentions)
+            for item in items:
+                yield item if isinstance(item, PlugcorefError) else renamed(item, names)
         except PlugcorefError as error:
             yield error

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -11,15 +9,9 @@ from typing import Any
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Quotation
 from ..corpus.annotation import given_name, tags_of, with_tags
 from ..corpus.document import contents_of, source_of, with_source
-from ..pipeline.stages import Task
 from ..text.descriptions import with_names
 
 Record = dict[str, Any]
-
-
-def key_of(task: Task, run: str) -> str:
-    work = run, contents_of(task.document), task.mentions
-    return hashlib.sha256(json.dumps(work).encode()).hexdigest()
 
 
 def to_record(given: Document, result: Annotated) -> Record:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..api import Model
-from ..api.model import spans_documents
+from ..api.model import keeping_replies, spans_documents
 from ..corpus import Annotated
-from ..errors import PlugcorefError, warn
+from ..errors import EndpointChanged, PlugcorefError, warn
+from ..pipeline.replies import Replies
 from ..pipeline.stages import Task
 from ..progress import Progress
 from . import workers
@@ -26,7 +27,7 @@ class Run:
     options: Mapping[str, Any]  # that the model was opened with
     keywords: Mapping[str, Any]  # of `Model.predict`
     output: str  # by which a stopped run is known again
-    raw: bool = False  # whether every file is raw text, and its document named by its path
+    any_name: bool = False  # as in `read_inputs`
     jobs: int = 1
     scheduler: str | None = None
 
@@ -35,24 +36,24 @@ class Run:
     ) -> Iterator[Annotated | PlugcorefError]:
         """In the input's order, with an error in place of each bad document.
 
-        The work done is kept for a rerun, unless `stack` closes with no error and none was bad.
+        The work done is kept for a rerun, unless `stack` closes with no error.
         """
         gold = self.keywords["mentions_are_gold"]
         tasks = (
             item
             if isinstance(item, PlugcorefError)
             else Task(item.document, item.annotation.mentions if gold else None)
-            for item in read_inputs(files, gold_mentions=gold, raw=self.raw)
+            for item in read_inputs(files, gold_mentions=gold, any_name=self.any_name)
         )
         if spans_documents(self.model):
             yield from self._together(list(tasks))
             return
         recipe = recipe_of(self.model, self.model_paths, self.options, self.keywords)
-        journal, failed = Journal(self.output, recipe.name), False
-        stack.push(lambda error, *_: journal.close(finished=not (error or failed)))
-        for result in workers.run(tasks, *stack.enter_context(self._pool(recipe)), journal):
-            failed |= isinstance(result, PlugcorefError)
-            yield result
+        journal = Journal(self.output, recipe.name)
+        # What another model has said must not be resumed either.
+        stack.push(lambda error, *_: journal.close(finished=error in (None, EndpointChanged)))
+        pool = stack.enter_context(self._pool(recipe, journal.replies))
+        yield from workers.run(tasks, *pool, journal)
         if journal.reused:
             progress.say(f"Resumed: {journal.reused} documents were done by an earlier run")
 
@@ -66,9 +67,11 @@ class Run:
         documents, mentions = [task.document for task in good], [task.mentions for task in good]
         yield from self.model.predict_all(documents, mentions=mentions, **self.keywords)
 
-    def _pool(self, recipe: Recipe) -> AbstractContextManager[tuple[workers.Submit, int]]:
-        if self.scheduler:
+    def _pool(
+        self, recipe: Recipe, replies: Replies | None
+    ) -> AbstractContextManager[tuple[workers.Submit, int]]:
+        if self.scheduler:  # on whose machines nobody would remove the replies
             return workers.cluster(recipe, self.scheduler)
         if self.jobs > 1:
-            return workers.processes(recipe, self.jobs)
-        return workers.here(self.model, self.keywords)
+            return workers.processes(replace(recipe, replies=replies), self.jobs)
+        return workers.here(keeping_replies(self.model, replies), self.keywords)

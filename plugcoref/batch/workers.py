@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import multiprocessing
-import os
-import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,11 +11,13 @@ from typing import Any
 
 from ..api import Model
 from ..api.model import prepare, reads_ahead
+from ..cache import Key
 from ..corpus import Annotated
 from ..corpus.document import document_error
 from ..errors import FatalError, PlugcorefError, warn
 from ..extras import require
 from ..pipeline.stages import Task
+from ..processes import process_pool
 from .journal import Journal
 from .records import from_record, to_record
 from .working import Outcome, Recipe, attempt, work
@@ -58,15 +57,6 @@ _recipes: list[Recipe] = []
 
 def _start_process(recipe: Recipe) -> None:
     _recipes.append(recipe)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed cannot tell its workers."""
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
 
 
 def _work_in_process(task: Task) -> Outcome:
@@ -94,22 +84,8 @@ def here(model: Model, keywords: Mapping[str, Any]) -> Iterator[tuple[Submit, in
 
 @contextmanager
 def processes(recipe: Recipe, jobs: int) -> Iterator[tuple[Submit, int]]:
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
-    pool = ProcessPoolExecutor(
-        jobs, multiprocessing.get_context("spawn"), _start_process, (recipe,)
-    )
-    try:
+    with process_pool(jobs, _start_process, recipe) as pool:
         yield (lambda task: pool.submit(_work_in_process, task).result), 4 * jobs
-    except BrokenExecutor:
-        raise PlugcorefError("a worker died, perhaps out of memory; a rerun resumes") from None
-    except BaseException:
-        for process in multiprocessing.active_children():
-            process.terminate()
-        raise
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _same(recipe: Recipe) -> Recipe:
@@ -167,7 +143,7 @@ def run(
 ) -> Iterator[Annotated | PlugcorefError]:
     started = deque[Callable[[], Annotated | PlugcorefError]]()
 
-    def finish(task: Task, key: str, wait: Callable[[], Outcome]) -> Annotated | PlugcorefError:
+    def finish(task: Task, key: Key, wait: Callable[[], Outcome]) -> Annotated | PlugcorefError:
         result, notes, code = wait()
         journal.note(code)
         for note in notes:

@@ -15,11 +15,20 @@ from uuid import uuid4
 
 from ..api import Model
 from ..api.loading import load_bytes, needs_no_file
-from ..api.model import as_bytes
+from ..api.model import as_bytes, keeping_replies
 from ..data import model_file
 from ..errors import FatalError, PlugcorefError, PlugcorefWarning
+from ..pipeline.replies import Replies
 from ..pipeline.stages import Task
-from ..provenance import Code, files_digest, forget_edited, loaded_code
+from ..provenance import (
+    Code,
+    code_mark,
+    files_digest,
+    first_difference,
+    forget_edited,
+    is_data,
+    loaded_code,
+)
 from .records import Record, to_record
 
 
@@ -37,6 +46,7 @@ class Recipe:
     model: bytes
     options: Mapping[str, Any]  # of `load`
     keywords: Mapping[str, Any]  # of `predict`
+    replies: Replies | None = None  # where a worker on this machine keeps an endpoint's
     code: Code = field(default_factory=loaded_code)
     token: str = field(default_factory=lambda: uuid4().hex)  # of this one run
 
@@ -75,7 +85,7 @@ class _Worker:
     def __init__(self) -> None:
         self._lock, self._token = Lock(), ""
         self._first_modules: frozenset[str] = frozenset()
-        self._modules = 0  # how many were loaded when the code was last checked
+        self._mark: object = None  # of when the code was last checked
         self._code: Code = {}
 
     def work(self, recipe: Recipe, task: Task) -> Outcome:
@@ -86,8 +96,8 @@ class _Worker:
                 self._load(recipe)
                 caught.clear()  # the process that started the run has said the same
             outcome = attempt(self._model, recipe.keywords, task)
-            if self._modules != len(sys.modules):
-                self._modules, self._code = len(sys.modules), self._checked_code(recipe)
+            if self._mark != code_mark():
+                self._mark, self._code = code_mark(), self._checked_code(recipe)
             said = [str(w.message) for w in caught if w.category is PlugcorefWarning]
             return Outcome(outcome.result, said, self._code)
 
@@ -95,18 +105,15 @@ class _Worker:
         self._first_modules = self._first_modules or frozenset(sys.modules)
         forget_edited(self._first_modules)
         importlib.invalidate_caches()
-        self._earlier = set(loaded_code())
-        self._model = load_bytes(recipe.model, recipe.options)
-        self._token, self._modules, self._code = recipe.token, 0, {}
+        self._earlier = {name for name in loaded_code() if not is_data(name)}
+        self._model = keeping_replies(load_bytes(recipe.model, recipe.options), recipe.replies)
+        self._token, self._mark, self._code = recipe.token, None, {}
 
     def _checked_code(self, recipe: Recipe) -> Code:
         code = loaded_code()
-        for name in code.keys() & recipe.code.keys():
-            state, *path = code[name]
-            is_source = name == "plugcoref" or "".join(path).endswith(".py")
-            if is_source and state != recipe.code[name][0]:
-                self._token = ""
-                raise FatalError(f"a worker has another version of {name}; update and restart it")
+        if name := first_difference(code, recipe.code):
+            self._token = ""
+            raise FatalError(f"a worker has another version of {name}; update and restart it")
         return {name: entry for name, entry in code.items() if name not in self._earlier}
 
 

@@ -7,6 +7,7 @@ Other packages add commands through the entry point group `plugcoref.commands`.
 from __future__ import annotations
 
 import gc
+import io
 import os
 import sys
 import warnings
@@ -14,6 +15,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
+from .. import overwriting
 from .._version import __version__
 from ..errors import PlugcorefError, PlugcorefWarning
 from ..registry import installed, resolve
@@ -33,6 +35,7 @@ _BUILT_IN = (
     "ladder",
     "sweep",
     "data",
+    "cache",
 )
 
 
@@ -81,7 +84,7 @@ def _run(name: str, arguments: Sequence[str], program: str) -> int:
             show_others(message, category, *place, **more)
 
     def run() -> int | None:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), overwriting.command():
             warnings.simplefilter("default", PlugcorefWarning)
             warnings.showwarning = show
             command = _command(name)
@@ -95,6 +98,8 @@ def _run(name: str, arguments: Sequence[str], program: str) -> int:
 
 def _reported(program: str, run: Callable[[], int | None]) -> int:
     """The exit status, with one line for whatever is in the user's hands."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # whose encoding may lack a user's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         try:
             return run() or 0

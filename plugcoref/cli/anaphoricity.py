@@ -41,10 +41,10 @@ def run(args: Namespace) -> None:
 
 def _train(args: Namespace) -> None:
     from ..anaphoricity import train
-    from ..files import check_not_input, check_writable
+    from ..formats.outputs import check_model_name, check_outputs
 
-    check_writable(args.out)
-    check_not_input(args.out, [*args.documents, *(args.dev or ())])
+    check_outputs([args.out], [*args.documents, *(args.dev or ()), *(args.vocabulary or ())])
+    check_model_name(args.out)
     options = {k: v for k, v in vars(args).items() if v is not None and k not in ("action", "out")}
     options["surface"] = args.surface != "off"
     train(**options, progress=True).save(args.out)
@@ -55,13 +55,14 @@ def _predict(args: Namespace) -> None:
     from contextlib import nullcontext
 
     from ..anaphoricity import load
-    from ..files import open_output
     from ..formats import read
+    from ..formats.outputs import open_output
 
+    inputs = [*args.documents, args.model]
+    output = open_output(args.out, inputs=inputs) if args.out else nullcontext(sys.stdout)
     detector = load(args.model)
     gold = detector.config["mentions"] == "gold"
-    inputs = [*args.documents, args.model]
-    with open_output(args.out, inputs=inputs) if args.out else nullcontext(sys.stdout) as stream:
+    with output as stream:
         for document, annotation in read(args.documents):
             found = detector.predict(document, mentions=annotation.mentions if gold else None)
             record: dict[str, Any] = {"doc_key": document.id}
@@ -75,7 +76,7 @@ def _predict(args: Namespace) -> None:
                 }
                 for mention, probability in found
             ]
-            stream.write(json.dumps(record, ensure_ascii=False) + "\n")
+            stream.write(json.dumps(record, ensure_ascii=not args.out) + "\n")
 
 
 def _evaluate(args: Namespace) -> None:

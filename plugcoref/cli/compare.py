@@ -43,20 +43,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from ..experiments.comparing import compare
     from ..experiments.tabulating import format_of
-    from ..files import check_distinct, check_not_input, check_writable
+    from ..files import check_text_name
+    from ..formats.outputs import check_outputs
     from ..registry import load_view
 
     options = given(args, [name for name in vars(args) if name not in _OWN])
     vary = _varied(args.vary or [], args.backend)
     documents, tables = args.documents and corpora(args.documents), args.table or []
-    inputs = [args.documents, args.dev, args.test, *options.values(), *vary.values(), args.approach]
     outputs = [*tables, *filter(None, [args.out])]
     for path in tables:
         format_of(path)
-    for path in outputs:
-        check_writable(path)
-        check_not_input(path, _texts([documents, *inputs]))
-    check_distinct(outputs)
+    if args.out:
+        check_text_name(args.out)
+    check_outputs(outputs, _texts([documents, args.dev, args.test, vary.get("documents")]))
     comparison = compare(
         args.approach,
         documents,

@@ -37,10 +37,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..files import check_not_input
     from ..formats import format_of, read, write
     from ..formats.ecbplus import is_ecbplus, read_ecbplus
     from ..formats.format import listed_extensions, writes
+    from ..formats.outputs import check_outputs
     from ..formats.tagged_documents import write_tagged
 
     if not (args.to or format_of(args.target)):
@@ -50,7 +50,7 @@ def run(args: Namespace) -> None:
     tagged = args.to in ("crac", "xml")
     if args.to != "chat" and (idle := options.keys() - ({"spans"} if tagged else set())):
         raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
-    check_not_input(args.target, filter(None, [args.source, args.skeleton]))
+    check_outputs([args.target], [args.source, args.skeleton])
     if args.skeleton:
         documents = _on_skeleton(args.source, args.skeleton)
     elif is_ecbplus(args.source):

@@ -22,7 +22,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from ..api.inspection import inspect
+    from ..formats.outputs import check_outputs
+    from ..plots import check_plot_path
 
+    if args.curve:
+        check_plot_path(args.curve)
+    check_outputs([args.curve], args.documents or ())
     plugins = given(args, (*PLUGIN_FLAGS, "mentions"))
     inspection = inspect(args.model, args.documents, top=args.top, **plugins)
     if args.curve:

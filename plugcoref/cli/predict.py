@@ -7,13 +7,14 @@ rest are written, and the exit status is 2. A rerun of a stopped run resumes.
 from __future__ import annotations
 
 import json
-import sys
+import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ..errors import FatalError, PlugcorefError, warn
+from ..errors import EndpointChanged, FatalError, PlugcorefError, warn
 from .flags import PLUGIN_FLAGS, add_backend_flags, given
 from .parser import add_files
 
@@ -32,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FILE",
         help="ends in .conll, .conllu, .jsonl or .html; for raw text, .txt is the resolved text",
     )
-    add("-suffix", help="instead, as cort-predict-raw: write FILE.SUFFIX for each raw text FILE")
+    add("-suffix", help="instead, as cort-predict-raw: write FILE.SUFFIX for each input FILE")
     add("-corenlp", metavar="FOLDER", help="cort-predict-raw's; CoreNLP is not used")
     add("-ante", metavar="FILE", help="also write the antecedent decisions, in cort's format")
     add("-gold", metavar="FILE", help="score the result against this key")
@@ -57,7 +58,6 @@ def run(args: Namespace) -> int:
     from ..api.loading import open_model
     from ..batch.inputs import files_of
     from ..batch.run import Run
-    from ..compat.raw_output import tagged_lines
     from ..evaluation import score
     from ..files import write_text
     from ..formats import read, write
@@ -88,7 +88,7 @@ def run(args: Namespace) -> int:
             "people": _people(args.people, model) if args.people else None,
         },
         output=args.out or beside[files[0]],
-        raw=bool(beside),
+        any_name=bool(beside),
         jobs=args.jobs,
         scheduler=args.scheduler,
     )
@@ -97,6 +97,7 @@ def run(args: Namespace) -> int:
 
     def predictions(stack: ExitStack) -> Iterator[Annotated]:
         nonlocal failures
+        failures = 0
         extras = ((args.ante, antecedent_lines), (args.candidates, candidate_lines))
         streams = [(stack.enter_context(write_text(path)), lines) for path, lines in extras if path]
         response, count = [], 0
@@ -117,17 +118,39 @@ def run(args: Namespace) -> int:
         if key is not None and not failures:  # here, so that a wrong key leaves no output behind
             print(score(key, response))
 
-    with ExitStack() as stack:
-        if args.out:
-            write(args.out, predictions(stack))
-        for result in () if args.out else predictions(stack):
+    def write_all() -> None:
+        with ExitStack() as stack:
+            if args.out:
+                write(args.out, predictions(stack))
+            else:
+                _write_beside(predictions(stack), beside)
+
+    try:
+        write_all()
+    except EndpointChanged as error:
+        if not all(map(os.path.isfile, files)):  # a pipe cannot be read again
+            raise FatalError(f"{error.cause}; give the same command again") from None
+        progress.say(f"Starting anew, since {error.cause}")
+        write_all()
+    if failures:
+        lack = f"{args.out or 'The output'} lacks {failures} bad documents or files"
+        progress.say(lack + ", and so is not scored" * bool(args.gold))
+    return 2 if failures else 0
+
+
+def _write_beside(results: Iterable[Annotated], beside: dict[str, str]) -> None:
+    """Raw text as cort tags it, and a corpus file in its own format or in that of the suffix."""
+    from ..compat.raw_output import tagged_lines
+    from ..corpus.document import location_of
+    from ..files import write_text
+    from ..formats import write
+
+    for path, group in groupby(results, lambda result: location_of(result.document)[0]):
+        if path:
+            write(beside[path], group)
+        for result in () if path else group:
             with write_text(beside[result.document.id]) as stream:
                 stream.write(tagged_lines(result))
-    if failures:
-        print(
-            f"{args.out or 'The output'} lacks {failures} bad documents or files", file=sys.stderr
-        )
-    return 2 if failures else 0
 
 
 def _people(path: str, model: Model) -> object:
@@ -155,14 +178,17 @@ def _outputs_beside(args: Namespace, files: list[str]) -> dict[str, str]:
 
 
 def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
-    from ..files import check_distinct, check_not_input, check_writable
+    from ..files import check_text_name
     from ..formats import format_of
+    from ..formats.outputs import check_outputs
+    from ..formats.writing import check_name
 
-    outputs = list(filter(None, (args.out, args.ante, args.candidates, *beside.values())))
-    for path in outputs:
-        check_writable(path)
-        check_not_input(path, filter(None, [*files, *(args.model or ()), args.gold, args.people]))
-    check_distinct(outputs)
+    if args.out:
+        check_name(args.out)
+    others = list(filter(None, (args.ante, args.candidates, *beside.values())))
+    for path in others:
+        check_text_name(path)
+    check_outputs([args.out, *others], [*files, *(args.model or ()), args.gold, args.people])
     if args.jobs < 1 or (args.jobs > 1 and args.scheduler):
         raise PlugcorefError("-jobs must be 1 or more, and does not go with -scheduler")
     if args.k_best < 0:

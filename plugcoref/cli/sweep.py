@@ -31,16 +31,14 @@ def run(args: Namespace) -> None:
     from ..backends.llm.settings import Settings
     from ..errors import PlugcorefError, warn
     from ..experiments.sweep import plot, score_at, score_oracle
-    from ..extras import require
-    from ..files import check_writable
     from ..formats import read
+    from ..formats.outputs import check_outputs
+    from ..plots import check_plot_path
     from ..settings import make_settings
 
     if args.plot:
-        require("plot", "-plot")
-        check_writable(args.plot)
-        if not args.plot.endswith((".png", ".svg", ".pdf")):
-            raise PlugcorefError("end the name in .png, .svg or .pdf", args.plot)
+        check_plot_path(args.plot)
+    check_outputs([args.plot], args.documents)
     options = given(args, _PASSED_ON)
     sizes = ({"sentences": s, "context": c} for s in args.sentences for c in args.context)
     grid = [make_settings(Settings, options | point) for point in sizes]

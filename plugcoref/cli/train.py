@@ -60,20 +60,18 @@ def corpora(inputs: list[str]) -> dict[str, list[str]]:
 
 def run(args: Namespace) -> None:
     from ..api.training import train_to_file
-    from ..files import check_distinct, check_not_input, check_writable
+    from ..formats.outputs import check_model_name, check_outputs
     from ..plots import check_plot_path
 
     options = given(args, vars(args))
     path, curve = options.pop("out"), options.pop("curve", None)
-    check_writable(path)
     if curve:
         check_plot_path(curve)
-        check_distinct([path, curve])
-    check_not_input(path, [options[name] for name in ("init", "features") if name in options])
-    for name in options.keys() & {"documents", "dev"}:
-        options[name] = corpora(options[name])
-        check_not_input(path, [file for files in options[name].values() for file in files])
-    if model := train_to_file(path, **options):
+    data = {name: corpora(options[name]) for name in options.keys() & {"documents", "dev"}}
+    files = (file for named in data.values() for files in named.values() for file in files)
+    check_outputs([path, curve], files)
+    check_model_name(path)
+    if model := train_to_file(path, **options | data):
         print(f"Wrote {path}", file=sys.stderr)
         if curve:
             model.history.plot(curve)

@@ -172,6 +172,7 @@ class Annotation:
     gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
     supplied_inputs: tuple[str, ...] = field(default=(), kw_only=True)
     _tags: tuple[str, ...] | None = field(default=None, kw_only=True, compare=False, repr=False)
+    _is_prediction: bool = field(default=False, kw_only=True, compare=False, repr=False)
     # Not an init field, so that dataclasses.replace() cannot carry it over to changed entities.
     _verbatim: Verbatim | None = field(default=None, init=False, compare=False, repr=False)
 
@@ -231,6 +232,14 @@ def tags_of(annotation: Annotation) -> tuple[str, ...] | None:
 
 def with_tags(annotation: Annotation, tags: Sequence[str] | None) -> Annotation:
     return replace(annotation, _tags=tuple(tags)) if tags else annotation
+
+
+def is_prediction(annotation: Annotation) -> bool:
+    return annotation._is_prediction
+
+
+def as_prediction(annotation: Annotation) -> Annotation:
+    return replace(annotation, _is_prediction=True)
 
 
 def verbatim_of(annotation: Annotation) -> Verbatim | None:

@@ -13,9 +13,10 @@ from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from ..cache import Cache
 from ..corpus import Annotated
 from ..errors import PlugcorefError, warn
-from ..files import cache_folder, read_lines, write_bytes
+from ..files import read_lines, write_bytes
 from ..formats import read, write
 from ..formats.ecbplus import read_ecbplus
 from . import sample_path
@@ -183,11 +184,12 @@ def _check(corpus: Corpus, splits: Splits) -> None:
 
 
 def _download(base: str, repository: str, commit: str) -> Path:
-    path = cache_folder() / "corpora" / f"{commit}.zip"
+    cache = Cache("corpora")
+    path = cache.folder / f"{commit}.zip"
     url = f"{base}/{repository}/archive/{commit}.zip"
     if not zipfile.is_zipfile(path):
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            cache.private_folder()
         except OSError as error:
             cause = (
                 f"cannot keep the download: {error.strerror}; PLUGCOREF_CACHE names another folder"
@@ -202,7 +204,7 @@ def _download(base: str, repository: str, commit: str) -> Path:
                 if not zipfile.is_zipfile(whole):
                     raise ValueError("it is not a whole zip file")
                 whole.seek(0)
-                with write_bytes(path) as stream:
+                with write_bytes(path, private=True) as stream:
                     shutil.copyfileobj(whole, stream)
         except (OSError, ValueError, HTTPException) as error:
             raise PlugcorefError(f"cannot fetch {url}: {error}; try -mirror or -source") from None

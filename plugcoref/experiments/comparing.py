@@ -13,9 +13,11 @@ from ..corpus.annotation import shares_ids
 from ..errors import PlugcorefError, either, warn
 from ..evaluation import Protocol, score
 from ..formats import Documents, read_documents
+from ..overwriting import check_input
 from ..pipeline.history import history_in
 from ..pipeline.training import Sources
 from ..progress import Progress
+from ..provenance import paths_in
 from .comparison import Comparison, Run, System
 from .finished import Shelf
 from .running import Job, Outcome, outcomes
@@ -173,6 +175,8 @@ class _Experiment:
             self.progress.say(f"Run {count}/{len(waiting)}: {name}, seed {seed}{where}, {took}")
 
     def _keep(self, run: tuple[str, int, int | None], outcome: Outcome) -> None:
+        for path in paths_in(outcome.code):
+            check_input(path)
         said = {note for other in self._outcomes.values() for note in other.warnings}
         for note in outcome.warnings:
             if note not in said:

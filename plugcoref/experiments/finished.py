@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
-from pathlib import Path
+import zlib
 from typing import Any
 
+from ..cache import Cache, Key
 from ..data import model_file
-from ..errors import PlugcorefError
-from ..files import cache_file, cache_folder, read_chunks, write_text
 from ..plugins import ROLES
 from ..plugins.assembly import name_of
 from ..plugins.template_lists import TemplateList, is_template_list
@@ -19,43 +17,36 @@ from ..registry import installed
 from .running import Job, Outcome
 from .splits import Data
 
+_CACHE = Cache("experiments")
 _KINDS = ROLES | {"backend": "backends"}
 _DEFAULTS = {"approach": "ranking", "backend": "perceptron"}
 
 
 class Shelf:
-    """The place of one run. It has none if an argument is an object, which may hold any state."""
+    """The place of one run.
+
+    It has none if an argument is an object, which may hold any state, or an endpoint, which may
+    come to run another model.
+    """
 
     def __init__(self, job: Job, data: Data) -> None:
-        self._arguments, self._path = job.arguments, None
-        if all(map(_is_plain, job.arguments.values())):
+        self._arguments, self._key = job.arguments, None
+        if all(map(_is_plain, job.arguments.values())) and "endpoint" not in job.arguments:
             files = [*job.arguments.values()]
             files += [model_file(job.arguments["init"])] if "init" in job.arguments else []
             usual = {} if "init" in job.arguments else _DEFAULTS
-            work = {**usual, **job.arguments}, files_digest(files), data.digest(job.fold)
-            name = hashlib.sha256(json.dumps(work, sort_keys=True, default=os.fspath).encode())
-            self._path = cache_folder() / "experiments" / f"{name.hexdigest()}.json.gz"
+            self._key = Key({**usual, **job.arguments}, files_digest(files), data.digest(job.fold))
 
     def take(self) -> Outcome | None:
-        if self._path is None:
+        if not (data := self._key and _CACHE.get(self._key)):
             return None
-        try:
-            outcome = Outcome(
-                *json.loads("".join(read_chunks(self._path, translate_newlines=False)))
-            )
-        except (PlugcorefError, ValueError, TypeError):  # which costs only the time of the run
-            return None
+        outcome = Outcome(*json.loads(zlib.decompress(data)))
         return None if first_change(outcome.code) else outcome
 
     def put(self, outcome: Outcome) -> None:
-        def write(path: Path) -> None:
-            with write_text(path) as stream:
-                stream.write(
-                    json.dumps(outcome._replace(code=code_for(outcome.code, self._named())))
-                )
-
-        if self._path is not None:
-            cache_file(self._path, write)
+        if self._key:
+            kept = outcome._replace(code=code_for(outcome.code, self._named()))
+            _CACHE.put(self._key, zlib.compress(json.dumps(kept).encode()))
 
     def _named(self) -> list[str]:
         """The plugins that are the user's own."""

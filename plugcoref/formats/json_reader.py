@@ -14,6 +14,7 @@ from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import Verbatim, text_order, with_verbatim
 from ..corpus.document import with_source
 from ..corpus.spans import check_nesting
+from ..corpus.speakers import UNSPLIT_SPEAKERS, speakers_by_word
 from ..errors import PlugcorefError, quote
 from . import crac_json
 from .conll_reader import identity
@@ -35,14 +36,24 @@ METADATA = ("genre", "topic", "subtopic")
 COREFERENCE = frozenset(
     (
         *CLUSTER_FIELDS,
-        *("entity_ids", "char_clusters", "antecedents", "candidates"),
-        *("predicted_with_gold", "predicted_with_supplied"),
+        *("entity_ids", "predicted_with_gold", "predicted_with_supplied"),
         *("clusters_token_text", "clusters_char_offsets", "clusters_char_text"),
     )
 )
-DETAILS = ("entity_names", "entity_types", "quotations")  # ours only if they have our shape
+# A line may have fields of its own under these names. Ours then start with BESIDE.
+DETAILS = (
+    *("offsets", "char_clusters", "antecedents", "candidates"),
+    *("entity_names", "entity_types", "quotations"),
+)
+BESIDE = "predicted_"
 _NAMES = ("doc_key", "doc_id", "id")
-_HELD_ELSEWHERE = ("entity_ids", "char_clusters", "predicted_with_gold", "predicted_with_supplied")
+_HELD_ELSEWHERE = (
+    "entity_ids",
+    "char_clusters",
+    "predicted_char_clusters",
+    "predicted_with_gold",
+    "predicted_with_supplied",
+)
 _CONLL_HEADER = re.compile(r"(?:#\s*begin document\s*)?(\(.*\)\s*(?:;|;?\s*part\s+\d+))\s*")
 _SPACE = re.compile(r"[\s\ufeff]*")
 
@@ -118,7 +129,9 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
 
     fields = record if isinstance(record, dict) else {}
     is_raw = not fields.keys() & {"sentences", "tokens"}
-    if is_raw and not isinstance(fields.get("text"), str):
+    if is_raw and not isinstance(fields.get("text", ""), str):
+        raise fail(f'"text" must be a string, not {quote(json.dumps(fields["text"]))}')
+    if is_raw and "text" not in fields:
         found = f"; this one has {', '.join(map(quote, list(fields)[:12]))}" * bool(fields)
         raise fail(f'expected a JSON object with "sentences", or with raw "text"{found}')
     if crac_json.is_crac(record):
@@ -126,14 +139,14 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     dropped = Counter[str]()
     if "sentences" in record and is_list_of(record["sentences"], is_words):
         record = plain_record(record, fail, dropped)
-    document, used = _document(record, default_id(source.path, count), fail)
-    document = with_source(document, source)
+    names = {name: BESIDE + name if BESIDE + name in record else name for name in DETAILS}
+    view = record | {name: record[own] for name, own in names.items() if own in record}
+    document, used = _document(view, default_id(source.path, count), fail)
+    document, used = with_source(document, source), {names.get(name, name) for name in used}
     preference = (*CLUSTER_FIELDS[1:], "clusters") if predicted else CLUSTER_FIELDS
     key = next((key for key in preference if key in record), "clusters")
-    annotation = _annotation(record, key, document, fail)
-    entities = annotation.entities
-    details = any(e.name for e in entities), any(e.type for e in entities), annotation.quotations
-    ours = COREFERENCE | {name for name, found in zip(DETAILS, details, strict=True) if found}
+    annotation = _annotation(view, key, document, fail)
+    ours = COREFERENCE | {names[name] for name in _our_details(view, annotation) if not is_raw}
     unread = tuple(name for name in record if name not in ours and name not in used)
     lookalikes = [
         (f"{quote(name)} fields, which look like clusters", source.line or 1)
@@ -150,6 +163,24 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     return Annotated(with_source(document, source), with_verbatim(annotation, verbatim))
 
 
+def _our_details(record: Record, annotation: Annotation) -> Iterator[str]:
+    """Those that have the shape in which we write them."""
+
+    def is_link(link: object) -> bool:
+        return isinstance(link, dict) and link.keys() >= {"anaphor", "antecedent", "score"}
+
+    entities = annotation.entities
+    found = {
+        "char_clusters": is_clusters(record.get("char_clusters")),
+        "antecedents": is_list_of(record.get("antecedents"), is_link),
+        "candidates": is_list_of(record.get("candidates"), is_link),
+        "entity_names": any(e.name for e in entities) or record.get("entity_names") == [],
+        "entity_types": any(entity.type for entity in entities),
+        "quotations": bool(annotation.quotations),
+    }
+    return (name for name, is_ours in found.items() if is_ours)
+
+
 def _document(record: Record, default: str, fail: Fail) -> tuple[Document, set[str]]:
     """Also the fields that it was made from."""
     name = next((key for key in _NAMES if record.get(key) not in (None, "")), "")
@@ -162,8 +193,10 @@ def _document(record: Record, default: str, fail: Fail) -> tuple[Document, set[s
     used, text, offsets = {name, *METADATA}, record.get("text"), record.get("offsets")
     words = next((key for key in ("sentences", "tokens") if key in record), None)
     if words is None:
+        if record.get("speakers"):
+            metadata[UNSPLIT_SPEAKERS] = json.dumps(record["speakers"])
         raw = Document(id=id, words=(), sentence_starts=(), text=text, metadata=metadata)
-        return raw, used | {"text"}
+        return raw, used | {"text", *["speakers"] * (UNSPLIT_SPEAKERS in metadata)}
     sentences = record[words] if words == "sentences" else [record[words]]
     if not is_list_of(sentences, is_words):
         raise fail('"sentences" must be a list of lists of strings')
@@ -172,11 +205,12 @@ def _document(record: Record, default: str, fail: Fail) -> tuple[Document, set[s
     document = Document.from_sentences(
         ([intern(word) for word in sentence] for sentence in sentences),
         id,
-        speakers=_speakers(record.get("speakers"), sentences, fail),
         text=text if has_offsets else None,
         offsets=tuple(map(tuple, offsets or ())) if has_offsets else None,
         metadata=metadata,
     )
+    if given := record.get("speakers"):
+        document = replace(document, speakers=_speakers(given, sentences, document, fail))
     return document, used | {words, "speakers", *("text", "offsets") * has_offsets}
 
 
@@ -204,15 +238,13 @@ def _annotation(record: Record, key: str, document: Document, fail: Fail) -> Ann
     )
 
 
-def _speakers(speakers: Any, sentences: list[list[str]], fail: Fail) -> list[str] | None:
-    if not speakers:
-        return None
-    flat = speakers if isinstance(speakers, list) else []
-    if is_list_of(speakers, lambda item: isinstance(item, list)):
-        flat = [speaker for sentence in speakers for speaker in sentence]
-    elif len(flat) == len(sentences):
-        flat = [s for s, sentence in zip(flat, sentences, strict=True) for _ in sentence]
-    if len(flat) != sum(map(len, sentences)):
-        raise fail('"speakers" must have one value for each word or each sentence')
-    names = ["" if speaker in (None, "-", "_") else intern(str(speaker)) for speaker in flat]
+def _speakers(
+    given: Any, sentences: list[list[str]], document: Document, fail: Fail
+) -> tuple[str, ...] | None:
+    if isinstance(given, list) and len(given) == len(sentences):  # the document has no empty ones
+        given = [own for own, sentence in zip(given, sentences, strict=True) if sentence]
+    try:
+        names = tuple(map(intern, speakers_by_word(document, given)))
+    except PlugcorefError as error:
+        raise fail(error.cause) from None
     return names if any(names) else None

@@ -8,14 +8,14 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..corpus import Annotated, Annotation, Document
-from ..corpus.annotation import verbatim_of
+from ..corpus.annotation import is_prediction, verbatim_of
 from ..corpus.document import document_error, is_raw, source_of
 from ..corpus.editing import word_nodes
 from ..files import MAX_LINE_CHARACTERS
 from . import crac_json
 from .flat import flat_entities
 from .json_details import link_objects, quotation_objects
-from .json_reader import COREFERENCE, DETAILS, METADATA, Remainder
+from .json_reader import BESIDE, COREFERENCE, DETAILS, METADATA, Remainder
 from .naming import inputs_of
 from .writer import Writer
 
@@ -42,17 +42,21 @@ class JsonWriter(Writer):
     def _render(self, document: Document, annotation: Annotation) -> str:
         remainder = self._remainder(document)
         record = dict(remainder.fields) if remainder else {}
+        own = remainder.unread if remainder else ()
+
+        def beside_own(fields: dict[str, Any]) -> dict[str, Any]:
+            return {BESIDE * (k in own and k in DETAILS) + k: v for k, v in fields.items()}
+
         if not remainder or (remainder.is_raw and not is_raw(document)):
-            record |= _document_fields(document) | {
-                k: record[k] for k in ("doc_key",) if k in record
-            }
+            made = beside_own(_document_fields(document))
+            record |= {k: v for k, v in made.items() if record.get(k) in (None, "", [])}
         self.losses.update(remainder.dropped if remainder else ())
-        coreference = self._coreference(document, annotation)
+        coreference = beside_own(self._coreference(document, annotation))
         verbatim = verbatim_of(annotation)
         if verbatim and verbatim.format == self.format:
             coreference = verbatim.layout | coreference
-        stale = (k for k, v in record.items() if v is None and k not in coreference)
-        for key in [key for key in stale if key in COREFERENCE or key in DETAILS]:
+        stale = (k for k, v in record.items() if v is None and k not in (*coreference, *own))
+        for key in [k for k in stale if k in COREFERENCE or k.removeprefix(BESIDE) in DETAILS]:
             del record[key]
             self.losses[f'"{key}" fields, which describe other clusters'] += not verbatim
         return self._line(document, record | coreference)
@@ -78,10 +82,12 @@ class JsonWriter(Writer):
                 [[offsets[first][0], offsets[last][1]] for first, last in cluster]
                 for cluster in clusters
             ]
-        for key in ("antecedents", "candidates"):
-            if links := annotation.links if key == "antecedents" else annotation.candidates:
-                fields[key] = link_objects(document, links)
-        if any(entity.name for entity in entities):
+        # Each line of a prediction has these two, even that of an empty document.
+        if annotation.links or is_prediction(annotation):
+            fields["antecedents"] = link_objects(document, annotation.links)
+        if annotation.candidates:
+            fields["candidates"] = link_objects(document, annotation.candidates)
+        if any(entity.name for entity in entities) or is_prediction(annotation):
             fields["entity_names"] = [entity.name for entity in entities]
         if any(entity.type for entity in entities):
             fields["entity_types"] = [entity.type for entity in entities]

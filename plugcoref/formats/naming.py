@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
-from ..corpus import Annotation
+from ..corpus import Annotated, Annotation
+from ..corpus.document import source_of
 
 INPUTS_NOTE = re.compile(r"#\s*predicted_with_(gold|supplied)\s*=(.*)")
+
+_NEVER_NAMED = ("brat", "webanno")
 
 
 def inputs_of(annotation: Annotation) -> dict[str, list[str]]:
@@ -39,6 +46,37 @@ def default_id(path: str, count: int) -> str:
     """The id of the `count`th document of a file that does not name it."""
     stem = PurePath(PurePath(path).name.removesuffix(".gz")).stem
     return stem if count == 1 else f"{stem}_{count}"
+
+
+def distinct_names(paths: Iterable[str]) -> dict[str, str]:
+    """For those files that share their default id: the part of the path that tells them apart."""
+    alike = defaultdict[str, dict[str, str]](dict)
+    for path in paths:
+        alike[default_id(path, 1)][path] = os.path.abspath(path)
+    names = {}
+    for stem, group in alike.items():
+        if len(wholes := set(group.values())) > 1:
+            depth = _shared_depth([PurePath(whole).parent.parts for whole in wholes])
+            parts = {path: PurePath(whole).parts[depth:] for path, whole in group.items()}
+            is_apart = len({own[:-1] for own in parts.values()}) == len(wholes)
+            for path, own in parts.items():
+                names[path] = "/".join([*own[:-1], stem] if is_apart else own)
+    return names
+
+
+def _shared_depth(folders: Iterable[tuple[str, ...]]) -> int:
+    return len(list(takewhile(lambda names: len(set(names)) == 1, zip(*folders, strict=False))))
+
+
+def renamed(annotated: Annotated, names: Mapping[str, str]) -> Annotated:
+    """With one of `distinct_names`, if it is called after its file."""
+    document = annotated.document
+    if not ((source := source_of(document)) and source.path in names):
+        return annotated
+    number = re.fullmatch(rf"{re.escape(default_id(source.path, 1))}(_\d+|)", document.id)
+    if not (number and ("unnamed" in document.metadata or source.format in _NEVER_NAMED)):
+        return annotated
+    return annotated._replace(document=replace(document, id=names[source.path] + number[1]))
 
 
 def plain_name(name: str) -> str:

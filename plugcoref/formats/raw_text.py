@@ -16,20 +16,31 @@ _CORPUS_LINE = re.compile(
     r"#\s*(begin document|newdoc|sent_id|FORMAT=WebAnno)\b|1(\t[^\t]+){9}$"
     r'|\[?\{.*"(sentences|tokens)"'
 )
+_JSON_START = re.compile(r'\s*\[?\s*\{\s*"[^"]+"\s*:')
+_JSON_FIELD = re.compile(r'"(sentences|tokens|text)"\s*:')
 
 
 def is_raw_text(path: str) -> bool:
-    if extension(path) not in TEXT_EXTENSIONS:
-        return False
+    return extension(path) in TEXT_EXTENSIONS and holds_prose(path)
+
+
+def holds_prose(path: str) -> bool:
+    """Whatever the file is called."""
     lines = [line.lstrip("\ufeff") for line in islice(read_lines(path), 50)]
     start, format = [line.strip() for line in lines if line.strip()], format_of(path)
-    if start and format and reads(format):  # a plugin's, which has taken the extension
+    if start and format and reads(format):  # such as a plugin's, which has taken .txt
         with blame(format.sniff):
             if format.sniff(start):
                 return False
-    return not any(map(_CORPUS_LINE.match, lines))
+    return not (any(map(_CORPUS_LINE.match, lines)) or _is_json_text(start))
+
+
+def _is_json_text(start: list[str]) -> bool:
+    """JSON Lines of any fields, or JSON that is spread over lines and has one that we read."""
+    if start and all(line[0] + line[-1] == "{}" and _JSON_START.match(line) for line in start):
+        return True
+    return bool(_JSON_START.match(text := " ".join(start)) and _JSON_FIELD.search(text))
 
 
 def is_json(path: str) -> bool:
-    start = "".join(islice(read_lines(path), 50))
-    return bool(re.match(r'\s*\[?\s*\{\s*"\w+"\s*:', start))
+    return bool(_JSON_START.match("".join(islice(read_lines(path), 50))))

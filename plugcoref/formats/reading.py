@@ -23,6 +23,7 @@ from .format import (
     listed_extensions,
     reads,
 )
+from .naming import distinct_names, renamed
 from .notes import with_warnings
 from .unread_formats import hint_for
 
@@ -37,11 +38,15 @@ def read(paths: Paths, *, predicted: bool = False) -> Iterator[Annotated]:
 
     Where a JSON line has both `clusters` and `predicted_clusters`, `predicted` picks the latter.
     """
-    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
-        if os.path.isdir(path):
-            yield from _read_folder(Path(path), predicted)
+    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    folders = {path: visible_files(Path(path)) for path in given if os.path.isdir(path)}
+    names = distinct_names(str(file) for path in given for file in folders.get(path, [path]))
+    for path in given:
+        if path in folders:
+            documents = _read_folder(Path(path), folders[path], predicted)
         else:
-            yield from read_from_lines(read_lines(path), str(path), predicted)
+            documents = read_from_lines(read_lines(path), str(path), predicted)
+        yield from (renamed(annotated, names) for annotated in documents)
 
 
 def read_documents(documents: Documents, *, predicted: bool = False) -> Iterator[Annotated]:
@@ -133,12 +138,24 @@ def visible_files(folder: Path) -> list[Path]:
         path
         for path in sorted(folder.rglob("*"))
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-        if not (path.suffix == ".txt" and path.with_suffix(".ann").is_file())
+        if not is_standoff_text(path)
     ]
 
 
-def _read_folder(folder: Path, predicted: bool) -> Iterator[Annotated]:
-    files, skipped = visible_files(folder), []
+def is_standoff_text(path: Path) -> bool:
+    return path.suffix == ".txt" and path.with_suffix(".ann").is_file()
+
+
+def is_corpus_file(path: Path) -> bool:
+    """By its name, or else by its content."""
+    try:
+        return reads(format_of(path) or sniffed(read_lines(path), str(path))[0])
+    except PlugcorefError:
+        return False
+
+
+def _read_folder(folder: Path, files: list[Path], predicted: bool) -> Iterator[Annotated]:
+    skipped = []
     for path in files:
         try:
             documents = read_from_lines(read_lines(path), str(path), predicted)

@@ -194,7 +194,7 @@ def read_tagged(path: StrPath, skeleton: Iterable[Annotated]) -> Iterator[Annota
             surplus = tagged.tokens.count(None) - len(document.empty_nodes)
             repairs["empty nodes that are no mention"] += max(0, min(unmarked, surplus))
             if repairs["dropped words"] - dropped > 0.9 * len(words) > 20:
-                warn(f"{path}, line {number}: this hardly is the text of {document.id!r}")
+                raise PlugcorefError(f"this is not the text of {document.id!r}", str(path), number)
         yield annotate(document, marks)
     for number, _ in islice(waiting, 1):
         raise PlugcorefError("the skeleton has no document for this line", str(path), number)

@@ -11,7 +11,7 @@ from ..corpus import Annotated
 from ..corpus.document import source_of
 from ..corpus.spans import check_mentions
 from ..errors import PlugcorefError, counted, quote, warn
-from ..files import StrPath, write_text
+from ..files import StrPath, check_text_name, write_text
 from .format import (
     Format,
     extension,
@@ -36,6 +36,8 @@ def write(
     formats = installed_formats()
     if format is not None and not writes(formats.get(format)):
         raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(writable())}")
+    if format is None:
+        check_name(path)
     losses, remaining = Counter[str](), iter(documents)
     with write_text(path) as stream:
         first = list(islice(remaining, 1))
@@ -48,6 +50,14 @@ def write(
     if losses := +losses:
         warn(f"{path}: {chosen.name} cannot hold {counted(losses)}")
     return dict(losses)
+
+
+def check_name(path: StrPath) -> None:
+    """Any name will do for a document's own format, unless it promises another."""
+    check_text_name(path)
+    named = format_of(path)
+    if not writes(named) and (named or extension(path) in (".csv", ".xml")):
+        raise PlugcorefError(f"end the name in {listed_extensions(writes)}", str(path))
 
 
 def _format_for(path: StrPath, first: list[Annotated]) -> Format | None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import fields
 from functools import cache
 
 from ..blame import mistake
 from ..errors import PlugcorefError
-from ..registry import load_all
+from ..registry import load_all, names_code
 from .language import Language
+
+_TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]+)*")
 
 
 def as_language(plugin: object) -> Language:
@@ -26,6 +29,21 @@ def as_language(plugin: object) -> Language:
 def installed_languages() -> dict[str, Language]:
     """By their codes."""
     return load_all("languages", as_language, "code")
+
+
+def check_code(code: str) -> None:
+    """One that is not installed must be a language's code, and no other spelling of such a one."""
+    if code in (*installed_languages(), "auto"):
+        return
+    if names_code(code):
+        advice = "a language plugin must be installed, in the entry point group plugcoref.languages"
+    elif not (tag := _TAG.fullmatch(code)):
+        advice = "give one such as en or nb, or auto"
+    elif tag[1].lower() in installed_languages() or not tag[1].islower():
+        advice = f"give {tag[1].lower()}"
+    else:
+        return
+    raise PlugcorefError(f"language is {code!r}, and must be a language's code: {advice}")
 
 
 def language_at(code: str, version: int) -> Language:

@@ -34,8 +34,8 @@ def syntactic_mentions(syntax: Syntax) -> list[Mention]:
     if not syntax.has_tree and len(syntax.document) > 1:
         error = document_error(
             syntax.document,
-            "it has no dependency or constituency trees to find mentions in. Parse it (-parser, "
-            "for raw text), use its own mentions (-mentions gold), or train with -mentions learned",
+            "it has no dependency or constituency trees to find mentions in. Parse it (-parser), "
+            "use its own mentions (-mentions gold), or train with -mentions learned",
         )
         raise NoTrees(*error.args)
     return detect_mentions(syntax)

@@ -12,6 +12,7 @@ from typing import Any, cast
 
 from ..blame import blame
 from ..errors import PlugcorefError, either, warn
+from ..lang.installed import check_code
 from ..plugins.assembly import find_plugin
 from ..registry import canonical, installed, load_all, names_code, resolve
 from ..settings import Setting, settings_in
@@ -98,6 +99,8 @@ def check_options(
     def names_in(settings: Mapping[str, Setting]) -> list[str]:
         return [name for name, setting in settings.items() if setting.at_load or not at_load]
 
+    if options.get("language") is not None:
+        check_code(str(options["language"]))
     used = [name for cls in classes for name in names_in(settings_in(cls))]
     for name in (name for name in options if name not in used):
         known = {owner: names_in(settings) for owner, settings in settings_by_owner().items()}

@@ -40,6 +40,7 @@ from .training import Training
 Group = Sequence[Annotated]  # the documents that share a graph
 
 _FEW = 0.01  # of the mentions, as English has zeros in ellipsis
+_NEARLY_ALL = 0.9  # of the documents
 
 HOOKS = ("find_mentions", "pair_features", "arc_features", "make_network", "loss")
 
@@ -199,7 +200,9 @@ class GraphTraining:
         if clusterer := default_clusterer(self.training.assembly):
             approach = replace(approach, cluster=resolve(clusterer, "clusterers"))
         if self._languages:  # an approach that is not trained has met no documents
-            conventions = conventions.narrowed(self._languages)
+            [(code, count)] = self._languages.most_common(1)
+            usual = code if count >= _NEARLY_ALL * self._languages.total() else None
+            conventions = conventions.narrowed(self._languages).usually(usual)
         return GraphResolver(
             approach=approach,
             conventions=conventions,

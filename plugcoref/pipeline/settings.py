@@ -22,7 +22,7 @@ class CommonSettings:
     )
     parser: str | None = setting(
         None,
-        "for raw text: a spaCy pipeline, or stanza:LANGUAGE",
+        "for text with no trees: a spaCy pipeline, or stanza:LANGUAGE",
         metavar="NAME",
         at_load=True,
         recorded=False,

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .archive import Arrays
     from .explanation import Explanation
     from .loading import Loading
+    from .replies import Replies
     from .training import Training
 
 
@@ -44,6 +45,7 @@ class Request:
     people: tuple[Hint, ...] = ()
     repeated: bool = False  # whether the same documents will come again, so that caching pays
     remembered: Remembered | None = None
+    replies: Replies | None = None  # where an endpoint's are kept until the run has finished
     read_ahead: Any = None  # what the scorer has made of this document while it batched several
 
 

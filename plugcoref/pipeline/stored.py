@@ -51,6 +51,7 @@ class Stored:
             )
         known = starmap(language_at, self.value("languages", dict[str, int]).items())
         conventions = Conventions(None, tuple(known), version)
+        conventions = conventions.usually(self.value("usual_language", str, None))
         if self.value("recognises_language", bool, False):
             return conventions
         code = self.value("language", str)
@@ -64,6 +65,7 @@ def conventions_config(conventions: Conventions) -> dict[str, Any]:
         "attribute_version": conventions.attribute_version,
         "language": conventions.language.code if conventions.language else AUTO,
         "languages": {language.code: language.version for language in conventions.known},
+        **({"usual_language": conventions.usual.code} if conventions.usual else {}),
     }
 
 

@@ -20,7 +20,7 @@ from ..registry import canonical
 from ..settings import make_settings, recorded_settings
 from ..syntax import Conventions
 from ..syntax.conventions import latest_conventions
-from ..text.preparing import TEXT_RULES
+from ..text.preparing import TEXT_RULES, TextPreparer
 from .choosing import RULES, check_options, find_backend, find_finder, is_hook, reads_graphs
 from .corpora import Corpora
 from .history import Recorder
@@ -114,6 +114,7 @@ def plan_training(
     for hook in ("make_network", "loss") if reads_graphs(backend) else ():
         if getattr(assembly.approach, hook) and hook not in getattr(backend, "hooks", ()):
             warn(str(assembly.mistake(f"{hook} has no effect on the {name} backend", hook)))
+    preparer = TextPreparer(settings.parser, settings.language)
     return Training(
         backend=backend,
         backend_name=name,
@@ -121,8 +122,8 @@ def plan_training(
         options=MappingProxyType(given),
         assembly=assembly,
         template_list=listed,
-        corpora=Corpora(_by_corpus(documents)),
-        dev={key: list(corpus) for key, corpus in _by_corpus(dev).items()},
+        corpora=Corpora(_by_corpus(documents, preparer)),
+        dev={key: list(corpus) for key, corpus in _by_corpus(dev, preparer).items()},
         conventions=(start.conventions if start else latest_conventions)(settings.language),
         progress=progress,
         without=without,
@@ -155,6 +156,10 @@ def _check_graph_settings(settings: GraphSettings) -> None:
         raise PlugcorefError("prune is a probability, and goes with an anaphoricity detector")
 
 
-def _by_corpus(given: Sources) -> dict[str, Iterator[Annotated]]:
+def _by_corpus(given: Sources, preparer: TextPreparer) -> dict[str, Iterator[Annotated]]:
+    def parsed(gold: Annotated) -> Annotated:
+        document = preparer.parsed(gold.document)
+        return gold if document is gold.document else gold._replace(document=document)
+
     named = given if isinstance(given, Mapping) else {"default": given}
-    return {name: read_documents(documents) for name, documents in named.items()}
+    return {name: map(parsed, read_documents(documents)) for name, documents in named.items()}

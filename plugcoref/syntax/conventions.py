@@ -17,15 +17,20 @@ ATTRIBUTE_VERSION = 1
 
 AUTO = "auto"
 _SAMPLE = 2000  # words by which a document's language is recognised
+_SHORT = 50  # words, among which none of a language's commonest need be
 
 
 @dataclass(frozen=True)
 class Conventions:
-    """With no `language`, each document is recognised as one of `known`, or as none of them."""
+    """With no `language`, each document is recognised as one of `known`, or as none of them.
+
+    A short one that is not recognised is in the `usual` language, if there is one.
+    """
 
     language: Language | None = None
     known: tuple[Language, ...] = (ENGLISH,)
     attribute_version: int = ATTRIBUTE_VERSION
+    usual: Language | None = None
 
     def choosing(self, code: str, installed: Mapping[str, Language]) -> Conventions:
         """With the language of this code. A known version wins over the installed one."""
@@ -43,10 +48,14 @@ class Conventions:
         )
         return replace(self, known=tuple(known))
 
+    def usually(self, code: str | None) -> Conventions:
+        return replace(self, usual=next((own for own in self.known if own.code == code), None))
+
     def language_of(self, words: Sequence[str], *, has_phrases: bool) -> Language:
         """`words` are in lower case."""
         if self.language is None:
-            return self._recognised(words) or (self._penn() if has_phrases else UNLISTED)
+            usual = self.usual if len(words) < _SHORT else None
+            return self._recognised(words) or usual or (self._penn() if has_phrases else UNLISTED)
         chosen = self.language.code
         if isinstance(self.language, Unlisted) and words[50:] and (like := self._recognised(words)):
             warn(

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from ..corpus import Annotated, Document, Entity, Mention
-from ..corpus.annotation import map_entities, named_later
+from ..corpus.annotation import as_prediction, map_entities, named_later
 from ..lang.en.replacing import DESCRIPTION_ENDS, NO_DESCRIPTION
 from ..lang.en.words import DETERMINERS, PRONOUNS
 
@@ -22,7 +22,7 @@ class Description(NamedTuple):
 
 
 def with_names(annotated: Annotated) -> Annotated:
-    """Gives a name to each entity that the user or the clusterer has not named."""
+    """Gives a name to each predicted entity that the user or the clusterer has not named."""
     wording = Wording(annotated.document)
 
     def named(entity: Entity) -> Entity:
@@ -30,7 +30,7 @@ def with_names(annotated: Annotated) -> Annotated:
             return entity
         return named_later(entity, partial(wording.name_of, entity.mentions))
 
-    return annotated._replace(annotation=map_entities(annotated.annotation, named))
+    return annotated._replace(annotation=as_prediction(map_entities(annotated.annotation, named)))
 
 
 class Wording:

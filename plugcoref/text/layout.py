@@ -53,15 +53,6 @@ def _is_name(label: str) -> bool:
     return is_capitalised and words[0].lower() not in _FIELDS and words[-1] != "I"
 
 
-def line_starts(text: str) -> list[int]:
-    """Of the lines that are not blank."""
-    starts, start = [], 0
-    for line in text.splitlines(keepends=True):
-        starts += [start] * bool(line.strip())
-        start += len(line)
-    return starts
-
-
 def unwrapped_lines(text: str) -> list[int]:
     """Where lines start that are paragraphs, in a text whose lines mostly end with a sentence."""
     breaks = list(_SINGLE_BREAK.finditer(text))

@@ -240,7 +240,11 @@ class StanzaParser(Parser):
             steps = "tokenize,pos,lemma,depparse"
             try:
                 self._pipelines[tokenised] = stanza.Pipeline(
-                    self._language, processors=steps, tokenize_pretokenized=tokenised, verbose=False
+                    self._language,
+                    processors=steps,
+                    tokenize_pretokenized=tokenised,
+                    verbose=False,
+                    download_method="reuse_resources",  # or it fetches its index every time
                 )
             except (OSError, ValueError) as error:
                 raise PlugcorefError(f"Stanza cannot load {self._language!r}: {error}") from None

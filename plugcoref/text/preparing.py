@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from dataclasses import replace
 from functools import cached_property
 from operator import index
@@ -11,14 +12,16 @@ from typing import Any
 
 from ..corpus import Document, Mention
 from ..corpus.document import document_error, is_raw
+from ..corpus.speakers import UNSPLIT_SPEAKERS, line_starts, speakers_by_word
 from ..errors import PlugcorefError, quote, warn
 from ..syntax.guessing import guess_sentences
 from .foreign import foreign_language
-from .layout import Label, line_starts, speaker_labels, unwrapped_lines
+from .layout import Label, speaker_labels, unwrapped_lines
 from .markdown import unmarked
 from .parsing import Parser, load_parser, plain_text
 
 Text = str | Sequence[str] | Sequence[Sequence[str]]
+Speakers = Sequence[str] | Sequence[Sequence[str]]
 
 TEXT_RULES = 2
 """The version of the rules for raw text. 2 knows Markdown, transcripts and unwrapped lines."""
@@ -41,30 +44,40 @@ class TextPreparer:
     def _parser(self) -> Parser:
         return load_parser(self._name, self._language, dialogue=self._rules > 1)
 
-    def document(self, given: Document | Text, speakers: Sequence[str] | None = None) -> Document:
-        if isinstance(speakers, str):
-            raise PlugcorefError(f"speakers must be a list of names, not {quote(speakers)}")
+    def document(self, given: Document | Text, speakers: Speakers | None = None) -> Document:
         if isinstance(given, str):
             given = raw_document(given)
         document = given if isinstance(given, Document) else _from_words(given)
         if is_raw(document):
+            own = (metadata := dict(document.metadata)).pop(UNSPLIT_SPEAKERS, "null")
+            speakers = json.loads(own) if speakers is None else speakers
+            document = replace(document, metadata=metadata)
             document = self._split(document, document.text or "", speakers)
-        elif self._name and not (document.heads or document.parse or document.empty_nodes):
-            document = self._parser.parse(document)
+        else:
+            document = self.parsed(document)
         if self._english and document.text and (code := foreign_language(document.text)):
             warn(f"{document.id!r} looks like the language {code!r}, and the model is for English")
         if speakers is None:
             return document
-        return replace(document, speakers=_speakers(document, speakers))
+        return replace(document, speakers=speakers_by_word(document, speakers))
 
-    def _split(self, document: Document, text: str, speakers: Sequence[str] | None) -> Document:
+    def parsed(self, document: Document) -> Document:
+        """With the parser's trees, if one is named and the document's words have none."""
+        if not self._name or document.heads or document.parse or is_raw(document):
+            return document
+        if document.empty_nodes:
+            warn(f"{document.id!r} is not parsed, since a parser cannot attach its empty nodes")
+            return document
+        return self._parser.parse(document)
+
+    def _split(self, document: Document, text: str, speakers: Speakers | None) -> Document:
         plain = plain_text(text)
         if self._rules == 1:
             return self._parser.split(document, plain)
         plain, blocks = unmarked(plain)
         labels, lines = speaker_labels(plain), line_starts(text)
         breaks = {*blocks, *unwrapped_lines(plain), *(label.start for label in labels)}
-        breaks.update(lines if len(speakers or ()) == len(lines) else ())
+        breaks.update(lines if isinstance(speakers, Sized) and len(speakers) == len(lines) else ())
         return with_labels(self._parser.split(document, plain, breaks), labels)
 
 
@@ -91,21 +104,6 @@ def _from_words(given: object) -> Document:
         return Document.from_sentences(items)
     expected = "a Document, a string, a list of words, or a list of such lists"
     raise PlugcorefError(f"predict takes {expected}, not {quote(given)}")
-
-
-def _speakers(document: Document, speakers: Sequence[str]) -> tuple[str, ...]:
-    if document.text is not None and document.offsets:
-        lines = line_starts(document.text)
-        if len(speakers) == len(lines):
-            return tuple(str(speakers[bisect_right(lines, a) - 1]) for a, _ in document.offsets)
-    if len(speakers) == len(document.sentence_starts):
-        return tuple(
-            str(s) for s, nodes in zip(speakers, document.sentences, strict=True) for _ in nodes
-        )
-    if len(speakers) == len(document):
-        return tuple(map(str, speakers))
-    sizes = f"{len(document)} words in {len(document.sentence_starts)} sentences"
-    raise PlugcorefError(f"there are {len(speakers)} speakers for {sizes}")
 
 
 def preset_mentions(

@@ -19,7 +19,7 @@ from ...progress import Progress, duration
 from ..neural.layers import to_arrays
 from ..neural.loop import seeded
 from .grammar import END
-from .local import load_base, with_lora
+from .local import adapter_of, load_base, with_lora
 from .prompts import Prompting, Turn
 from .settings import Settings
 
@@ -95,5 +95,5 @@ def finetune(
             raise PlugcorefError(f"all {cause}; lower -sentences or -context")
         warn(f"{cause}, and were skipped")
     progress.say(f"Fine-tuned on {steps:,} prompts, {tokens:,} tokens")
-    adapter = {key: w.float() for key, w in peft.get_peft_model_state_dict(model).items()}
+    adapter = {key: w.float() for key, w in adapter_of(model).items()}
     return to_arrays(adapter), {"prompts": steps, "tokens": tokens}

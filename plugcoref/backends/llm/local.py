@@ -17,7 +17,7 @@ from ..neural.hub import from_hub, tokenizer_from_hub
 from ..neural.layers import choose_device, has_bf16
 from .chat import Chat
 from .grammar import END, Grammar, State
-from .prompts import Prompting, Turn
+from .prompts import Prompting, Turn, is_copy
 from .settings import Settings
 
 _DRAFT = 16  # tokens that are fed ahead on the guess that the likeliest option comes
@@ -52,6 +52,13 @@ def with_lora(model: Any, rank: int) -> Any:
     return peft.get_peft_model(model, lora)
 
 
+def adapter_of(model: Any) -> dict[str, torch.Tensor]:
+    import peft
+
+    # By default, peft asks the Hub whether the vocabulary has changed.
+    return dict(peft.get_peft_model_state_dict(model, save_embedding_layers=False))
+
+
 def _can_take_back(model: Any) -> bool:
     """Attention can forget its last tokens. A recurrent or convolutional layer's state cannot."""
     kinds = set(getattr(model.config.get_text_config(), "layer_types", None) or ())
@@ -74,7 +81,7 @@ class LocalGenerator:
 
             model = with_lora(model, settings.lora_rank)
             weights = {key: torch.tensor(array) for key, array in adapter.items()}
-            if weights.keys() != peft.get_peft_model_state_dict(model).keys():
+            if weights.keys() != adapter_of(model).keys():
                 raise PlugcorefError(f"the fine-tuned weights do not fit {settings.encoder!r}")
             peft.set_peft_model_state_dict(model, weights)
             four_bit = settings.quantize == "4bit"  # which merging would round away
@@ -83,7 +90,9 @@ class LocalGenerator:
         self.constrained = settings.decoding != "free"
 
     @torch.inference_mode()
-    def answer(self, turn: Turn, prompting: Prompting, repairs: Counter[str]) -> str:
+    def answer(
+        self, turn: Turn, prompting: Prompting, repairs: Counter[str], replies: object = None
+    ) -> str:
         prompt = self._chat.prompt(turn.messages)
         copy = len(self._chat.pieces(f" {word}" for word in turn.words))
         limit = getattr(self._model.config.get_text_config(), "max_position_embeddings", None)
@@ -92,13 +101,17 @@ class LocalGenerator:
                 f"a prompt and its answer need over {len(prompt) + copy:,} tokens, and the model"
             )
             raise PlugcorefError(f"{cause} holds {limit:,}; lower -sentences or -context")
-        if self.constrained:
-            decode = self._constrained if _can_take_back(self._model) else self._token_by_token
-            return decode(prompt, Grammar(turn, prompting))
-        generated = self._generated(prompt, (3 if prompting.spans == "heads" else 6) * copy + 16)
-        repairs["truncated replies"] += generated[-1] != self._chat.end
-        kept = [id for id in generated if id != self._chat.end]
-        return str(self._chat.tokenizer.decode(kept, clean_up_tokenization_spaces=False))
+        if not self.constrained:
+            most = (3 if prompting.spans == "heads" else 6) * copy + 16
+            generated = self._generated(prompt, most)
+            kept = [id for id in generated if id != self._chat.end]
+            text = str(self._chat.tokenizer.decode(kept, clean_up_tokenization_spaces=False))
+            if is_copy(text, turn, prompting):
+                repairs["truncated replies"] += generated[-1] != self._chat.end
+                return text
+            repairs["replies that did not copy the text (decoded again, constrained)"] += 1
+        decode = self._constrained if _can_take_back(self._model) else self._token_by_token
+        return decode(prompt, Grammar(turn, prompting))
 
     def _generated(self, prompt: list[int], most: int, **options: Any) -> list[int]:
         ids = torch.tensor([prompt], device=self._model.device)

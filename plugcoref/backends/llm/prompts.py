@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
@@ -136,6 +138,20 @@ class Session:
             best = self._names.pop(entity, words)
             self._names[entity] = best if zero else max(best, words, key=_tells)
         return entities
+
+
+def is_copy(answer: str, turn: Turn, prompting: Prompting) -> bool:
+    """Whether it has most of the prompt's text, as against a refusal or a fragment."""
+    tokens, spans = parse(answer, prompting.tags, Counter())
+    has_letters = any(map(str.isalnum, "".join(turn.words)))
+    given, written = (
+        re.findall(r"\w+" if has_letters else r"\S", " ".join(filter(None, words)).casefold())
+        for words in (turn.words, tokens)
+    )
+    matcher = SequenceMatcher(None, written, given, autojunk=len(given) > 5000)
+    copied = sum(block.size for block in matcher.get_matching_blocks())
+    is_only_quoted = not spans and len(written) > 2 * copied
+    return (2 * copied > len(given) or not given) and not is_only_quoted
 
 
 def _citation(word: str) -> str:

@@ -17,13 +17,17 @@ from ...formats.tagged_documents import annotate
 from ...pipeline.archive import Arrays
 from ...pipeline.given_inputs import with_inputs
 from ...pipeline.loading import Loading
+from ...pipeline.replies import Replies
 from ...pipeline.stages import Request, Resolver, Task
 from .prompts import Prompting, Session, Turn
 from .settings import Settings, warn_of_idle_options
 
 
 class Generator(Protocol):
-    def answer(self, turn: Turn, prompting: Prompting, repairs: Counter[str]) -> str: ...
+    def answer(
+        self, turn: Turn, prompting: Prompting, repairs: Counter[str], replies: Replies | None
+    ) -> str:
+        """It copies most of the turn's text. One that is paid for is kept in `replies`."""
 
 
 class LlmResolver(Resolver):
@@ -44,6 +48,7 @@ class LlmResolver(Resolver):
     def _generator(self) -> Generator:
         settings = self._settings
         if settings.endpoint:
+            require("llm", "an endpoint", "openai")
             from .endpoint import EndpointGenerator
 
             return EndpointGenerator(settings.endpoint, str(settings.encoder), settings.timeout)
@@ -88,7 +93,13 @@ class LlmResolver(Resolver):
         )
         session = Session(task.document, prompting)
         for turn in session.turns():
-            session.accept(turn, self._answer(task, turn, prompting, repairs), repairs)
+            try:
+                answer = self._generator.answer(turn, prompting, repairs, request.replies)
+            except FatalError:
+                raise
+            except PlugcorefError as error:
+                raise document_error(task.document, error.cause) from None
+            session.accept(turn, answer, repairs)
         sizes = Counter(mark.entity for mark in session.marks)
         document, annotation = annotate(task.document, session.marks)
         if not request.singletons and 1 in sizes.values():
@@ -97,17 +108,6 @@ class LlmResolver(Resolver):
         if +repairs:
             warn(f"document {document.id!r}: repaired {counted(repairs)}")
         return with_inputs(Annotated(document, annotation), task, annotation.mentions)
-
-    def _answer(self, task: Task, turn: Turn, prompting: Prompting, repairs: Counter[str]) -> str:
-        try:
-            answer = self._generator.answer(turn, prompting, repairs)
-        except FatalError:
-            raise
-        except PlugcorefError as error:
-            raise document_error(task.document, error.cause) from None
-        if not answer.strip():
-            raise document_error(task.document, "the language model's reply is empty")
-        return answer
 
 
 def restore_resolver(loading: Loading) -> LlmResolver:

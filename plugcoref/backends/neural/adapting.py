@@ -59,8 +59,6 @@ def widened(config: Mapping[str, Any], old: Mapping[str, Any], corpora: Items) -
         "predicted_layers",
     )
     config = {**config, **{name: old[name] for name in kept if name in old}}
-    if "encoder_revision" in old:
-        config["encoder_revision"] = old["encoder_revision"]
     if config["tags"]:
         config["tags"] = inventory(Tag(*tag) for tag in [*old["tags"], *config["tags"]])
         config["zeros"] = list(dict.fromkeys([*old["zeros"], *config["zeros"]]))

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 import transformers
 
+from ...cache import Key
 from ...corpus import Document
 from ...errors import PlugcorefError
 from ...syntax.spelling import running_text
@@ -25,7 +26,6 @@ from .windows import windows
 
 _WINDOW = 512
 _MAX_SUBWORDS_PER_WORD = 16
-_CACHE_VERSION = 2
 
 
 def surface_words(document: Document) -> list[str]:
@@ -121,7 +121,7 @@ class Encoder:
         def compute() -> Vectors:
             return self.encode(words, torch.float16).cpu().numpy()
 
-        key = [_CACHE_VERSION, self._identity, self.layers, list(words)]
+        key = Key(self._identity, self.layers, list(words))
         return cached_vectors(key, (len(words), self.width), compute, store=store)
 
     def of_text(self, document: Document, *, quantised: bool, store: bool) -> Vectors:
@@ -135,8 +135,7 @@ class Encoder:
                 vectors[block.words] = block.vectors.clip(-6e4, 6e4)
             return vectors
 
-        key = [_CACHE_VERSION, self._identity, self.layers, spelling, quantised]
-        key += [self._overlap] * (self._overlap != OVERLAP)
+        key = Key(self._identity, self.layers, spelling, quantised, self._overlap)
         return cached_vectors(key, shape, compute, store=store)
 
     @cached_property

@@ -75,7 +75,10 @@ def new_network(
     }
     if config["zeros"]:
         config["zero_bonus"] = 0.0
-    if revision := current_revision(settings.encoder):
+    old = start_network(training, settings)
+    if revision := (old and old.config.get("encoder_revision")) or current_revision(
+        settings.encoder
+    ):
         config["encoder_revision"] = revision
     if layers := settings.encoder_layers:
         config["encoder_layers"] = [int(layer) for layer in layers.split(",")]
@@ -94,7 +97,7 @@ def new_network(
         config["coordinations"] = True
     if settings.syntax == "predict":
         config["predicted_layers"] = inventories_of(item.layers for item in items)
-    if old := start_network(training, settings):
+    if old:
         config = widened(config, old.config, corpora)
     if settings.syntax == "predict" and "deprels" not in config["predicted_layers"]:
         raise PlugcorefError("syntax is predict, and no training document has trees to learn")

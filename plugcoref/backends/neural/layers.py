@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,16 @@ import torch
 from torch import Tensor, nn
 
 from ...errors import PlugcorefError, damaged
+from ...processes import thread_count
 
 INPUT_DROPOUT = 0.3  # of a network whose file does not say
 LATER_DROPOUT = 2 / 3  # as a share of the input's
+
+# torch does not see a container's quota, and its threads would wait for ever in a forked process.
+if thread_count() < torch.get_num_threads():
+    torch.set_num_threads(thread_count())
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 class Dropout(nn.Module):

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -11,9 +13,25 @@ import numpy.typing as npt
 import onnxruntime
 from onnx import TensorProto, helper, numpy_helper
 
+from ...processes import thread_count
+from ...telemetry import switch_off_in_imported
 from .arrays import Array
 
 MICROSOFT = "com.microsoft"  # the domain of ONNX Runtime's own operations
+
+_sessions = weakref.WeakSet[Any]()
+
+
+def _keep_inherited_sessions() -> None:
+    """As a session ends it waits for its threads, and a forked process has none of them."""
+    for session in _sessions:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(session))
+    _sessions.clear()
+
+
+switch_off_in_imported()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_keep_inherited_sessions)
 
 
 class Graph:
@@ -43,10 +61,11 @@ class Graph:
         data = self._model.SerializeToString()
         del graph, ends, self._model
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = int(os.environ.get("OMP_NUM_THREADS") or 0)
+        options.intra_op_num_threads = thread_count()
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.log_severity_level = 3
         session = onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])
+        _sessions.add(session)
         return lambda *arrays: session.run(None, dict(zip(inputs, arrays, strict=True)))
 
 

@@ -57,8 +57,8 @@ class Parser(nn.Module):
             words, starts = batch.real_words()
             heads[words] = starts + scores.argmax(dim=1).cpu().numpy()
             if gold and gold.heads is not None:
-                wanted = gold.heads[words] - starts
-                loss = loss + _wrong(scores, np.where(wanted < scores.shape[1], wanted, -1))
+                wanted, sizes = gold.heads[words] - starts, batch.real.sum(axis=1)
+                loss = loss + _wrong(scores, np.where(wanted < sizes.repeat(sizes), wanted, -1))
         for scores, wanted in zip(tags, gold.tags, strict=True) if gold else ():
             loss = loss + _wrong(scores, wanted)
         return Parse(heads, [scores.argmax(dim=1).cpu().numpy() for scores in tags]), loss

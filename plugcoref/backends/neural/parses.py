@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ Inventories = Mapping[str, Sequence[str]]
 PARSER_WIDTH = 96
 REACH = 12  # distances to a governor that are told apart
 _LENGTHS = (12, 24, 48, 96)  # sentences are padded to the longest between two of these
+_LONGEST = 1000  # words; a longer sentence is parsed in pieces, since all its pairs are scored
 _PAIRS_AT_ONCE = 1 << 21
 _NAME_TYPES = {"organization": "ORG", "place": "LOC", "time": "DATE"}
 
@@ -41,7 +43,8 @@ class Batch(NamedTuple):
 
 
 def sentence_batches(bounds: Sequence[int]) -> Iterator[Batch]:
-    starts, lengths = np.array(bounds[:-1]), np.diff(bounds)
+    starts = np.array([at for ends in pairwise(bounds) for at in range(*ends, _LONGEST)], np.int64)
+    lengths = np.diff(starts, append=bounds[-1])
     kinds = np.searchsorted(_LENGTHS, lengths)
     for kind in np.unique(kinds):
         chosen = np.flatnonzero(kinds == kind)

@@ -16,9 +16,8 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
-from ...errors import PlugcorefError
 from .encoder import Encoder
-from .hub import hub_file
+from .hub import MissingFile, hub_file
 from .inputs import attention_blocks
 from .reader import Reader
 
@@ -90,7 +89,7 @@ def head_count(encoder: Encoder) -> int:
     try:
         with safe_open(_weights_file(encoder), "pt") as file:
             layers = sum(map(bool, map(_QUERY.fullmatch, file.keys())))
-    except PlugcorefError:
+    except MissingFile:
         return 0
     return layers and int(layers * encoder.config.num_attention_heads)
 

@@ -14,11 +14,10 @@ from scipy.sparse import csr_matrix
 from tokenizers import Encoding, Tokenizer
 
 from ...corpus import Document
-from ...errors import PlugcorefError
 from ...extras import require
 from ...syntax.spelling import Spelling, running_text
 from .arrays import Array
-from .hub import hub_file
+from .hub import MissingFile, hub_file
 from .windows import tight_windows
 
 Ids = npt.NDArray[np.int64]
@@ -140,7 +139,7 @@ def sees_spaces(name: str, revision: str | None) -> bool:
     """Whether a word's subwords depend on the space before it, as in RoBERTa and XLM-R."""
     try:
         tokenizer = TextEncoder(name, revision)._tokenizer
-    except PlugcorefError:  # it has none that can read running text
+    except MissingFile:  # it has none that can read running text
         return False
     return tokenizer.encode("a.").ids != tokenizer.encode("a .").ids
 
