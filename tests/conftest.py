@@ -43,6 +43,16 @@ def model_path(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="session")
+def text_model_path(tmp_path_factory):
+    """It needs no trees, and so takes raw text."""
+    pytest.importorskip("spacy")
+    pytest.importorskip("torch")
+    path = tmp_path_factory.mktemp("models") / "text.npz"
+    plugcoref.train("ranking", **NEURAL, syntax="ignore", n_iter=1).save(path)
+    return path
+
+
 def with_its_encoder(model):
     pytest.importorskip("spacy")
     try:

@@ -2,6 +2,8 @@ import os
 import random
 import re
 import socket
+import subprocess
+import sys
 import textwrap
 import time
 from itertools import accumulate
@@ -177,6 +179,15 @@ def pro_drop(count):
         )
         for at in range(count)
     )
+
+
+def run_python(script, **variables):
+    """What it prints in a process of its own. A variable that is None is unset there."""
+    env = {name: str(v) for name, v in {**os.environ, **variables}.items() if v is not None}
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    done = subprocess.run(command, capture_output=True, text=True, env=env, timeout=200)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def free_port():

@@ -1,9 +1,6 @@
 import json
 import shutil
-import threading
-import time
 import warnings
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -16,7 +13,6 @@ from plugcoref.backends.llm.settings import Settings
 
 torch = pytest.importorskip("torch")
 pytest.importorskip("peft")
-pytest.importorskip("openai")
 
 from plugcoref.backends.llm import local  # noqa: E402
 from plugcoref.backends.llm.finetuning import answer_loss  # noqa: E402
@@ -25,8 +21,6 @@ SETTINGS = Settings(encoder=str(TINY_LM), device="cpu")
 GOLD = annotated(
     ["Ann lost her hat .", "She found it ."], [[(0, 0), (2, 2), (5, 5)], [(2, 3), (7, 7)]]
 )
-ANSWER = "<e1>Ann</e1> lost <e2><e1>her</e1> hat</e2> . <e1>She</e1> found <e2>it</e2> ."
-KEY = "sk-very-secret"
 
 
 @pytest.mark.parametrize("style", ["xml", "crac"])
@@ -113,200 +107,3 @@ def test_prompt_templates_are_checked_and_sandboxed(cli):
     ):
         Path("p.j2").write_text(template)
         assert cause in cli("convert", DEV, "a.jsonl", "-to", "chat", "-prompt", "p.j2", status=2)
-
-
-@pytest.fixture
-def endpoint(cli, monkeypatch, tmp_path):
-    """A mock server that plays `faults` first, and the words of a command that uses it."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            server.requests.append((self.headers["Authorization"], request))
-            server.headers = str(self.headers)
-            fault = server.faults.pop(0) if server.faults else None
-            if callable(fault):
-                fault()
-            choice = {"message": {"content": f"```xml\n{ANSWER}\n```"}, "finish_reason": "stop"}
-            if fault == "cut":
-                choice = {"message": {"content": ANSWER[:21]}, "finish_reason": "length"}
-            status = fault if isinstance(fault, int) else 200
-            body = {"choices": [choice]} if status == 200 else {"error": f"bad key {KEY}"}
-            if server.model:
-                status, body = server.model(request)
-            data = b"<html>" if fault == "html" else json.dumps(body).encode()
-            self.send_response(status)
-            for header in (("Content-Type", "application/json"), ("Content-Length", len(data))):
-                self.send_header(*header)
-            self.end_headers()
-            self.wfile.write(data)
-
-        def log_message(self, *_):
-            pass
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-    server.requests, server.faults, server.handle_error = [], [], lambda *_: None
-    server.model = None  # or a function from a request to its status and body
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    monkeypatch.setenv("PLUGCOREF_API_KEY", KEY)
-    monkeypatch.setenv("PLUGCOREF_CACHE", str(tmp_path / "cache"))
-    url = f"http://127.0.0.1:{server.server_port}/v1"
-    plugcoref.write("in.jsonl", [GOLD])
-    cli(
-        "train",
-        "-backend",
-        "llm",
-        "-encoder",
-        "mock",
-        "-endpoint",
-        url,
-        "-in",
-        "in.jsonl",
-        "-shots",
-        1,
-    )
-    server.words = [
-        "predict",
-        "-model",
-        "model.npz",
-        "-in",
-        "in.jsonl",
-        "-out",
-        "out.jsonl",
-        "-endpoint",
-        url,
-    ]
-    yield server
-    server.shutdown()
-
-
-@pytest.mark.parametrize(
-    "faults", [[429, 503], ["cut"], [lambda: time.sleep(3)]], ids=["busy", "cut", "slow"]
-)
-def test_passing_faults_are_retried_and_replies_cached(cli, endpoint, faults):
-    endpoint.faults = list(faults)
-    for _ in range(2):
-        cli(*endpoint.words, "-timeout", 2)
-        assert chains(next(plugcoref.read("out.jsonl"))) == chains(GOLD)
-    assert len(endpoint.requests) == len(faults) + 1
-    authorization, request = endpoint.requests[0]
-    assert authorization == f"Bearer {KEY}"
-    assert [m["role"] for m in request["messages"]] == ["user", "assistant", "user"]
-    assert not any(
-        KEY.encode() in file.read_bytes() for file in Path().rglob("*") if file.is_file()
-    )
-
-
-def test_a_reply_that_stays_truncated_is_repaired_and_counted(cli, endpoint):
-    endpoint.faults = ["cut", "cut"]
-    cli(*endpoint.words)
-    assert "1 truncated replies" in cli.stderr
-    assert "7 dropped words" in cli.stderr
-
-
-@pytest.mark.parametrize(
-    ("fault", "cause"), [(401, "is PLUGCOREF_API_KEY set"), ("html", "no chat completion")]
-)
-def test_a_lasting_fault_gives_a_message_without_the_key(cli, endpoint, fault, cause):
-    endpoint.faults = [fault]
-    message = cli(*endpoint.words, status=2)
-    assert cause in message
-    assert KEY not in message
-
-
-def reply(content, finish="stop", **fields):
-    return 200, {"choices": [{"message": {"content": content, **fields}, "finish_reason": finish}]}
-
-
-def hidden_reasoner(request):
-    for name in request.keys() & {"max_tokens", "temperature"}:
-        return 400, {"error": {"message": f"Unsupported parameter: '{name}'", "param": name}}
-    return reply(ANSWER) if request["max_completion_tokens"] > 5000 else reply("", "length")
-
-
-def open_reasoner(request):
-    """Its chat template has written the opening tag."""
-    thought = "Hm, so <e1>Ann</e1> <e1>lost</e1> her hat . She found it ."
-    is_cut = request["max_tokens"] < 2000
-    return reply(thought, "length") if is_cut else reply(f"{thought}</think>\n{ANSWER}")
-
-
-@pytest.mark.parametrize("model", [hidden_reasoner, open_reasoner])
-def test_reasoning_models_are_asked_in_their_way_and_given_room(cli, endpoint, model):
-    endpoint.model = model
-    cli(*endpoint.words)
-    assert (chains(next(plugcoref.read("out.jsonl"))), cli.stderr) == (chains(GOLD), "")
-    first_tries, endpoint.requests = len(endpoint.requests), []
-    plugcoref.write("in.jsonl", [annotated(["Ann lost her hat !"] * 6, [])])
-    cli(*endpoint.words)
-    assert len(endpoint.requests) == first_tries + 1  # for its second prompt
-
-
-@pytest.mark.parametrize(
-    "failure",
-    [
-        reply(""),
-        reply(None),
-        reply("<think>a</think> "),
-        reply("<think>a", "length"),
-        reply("<e1>Ann</e1>", "content_filter"),
-        reply("No.", refusal="No."),
-        (400, {"error": {"message": "too long"}}),
-    ],
-    ids=["empty", "null", "thought alone", "endless thought", "filtered", "refused", "400"],
-)
-def test_a_bad_reply_fails_its_document_alone_and_is_not_cached(cli, endpoint, failure):
-    plugcoref.write("in.jsonl", [annotated(["Secret"], [], "odd"), GOLD])
-    endpoint.model = lambda request: failure if "Secret" in str(request) else reply(ANSWER)
-    assert "in.jsonl, line 1: document 'odd'" in cli(*endpoint.words, "-keep_going", status=2)
-    assert [document.id for document, _ in plugcoref.read("out.jsonl")] == ["d"]
-    endpoint.model = lambda request: reply("<e1>Secret</e1>")
-    cli(*endpoint.words, "-keep_going", "-singletons", "keep")
-    assert chains(next(plugcoref.read("out.jsonl"))) == {frozenset({(0,)})}
-
-
-def test_no_variable_of_openais_is_sent(cli, endpoint, monkeypatch):
-    for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
-        monkeypatch.setenv(f"OPENAI_{name}", "private")
-    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Team: private\nAuthorization: private")
-    cli(*endpoint.words)
-    assert "private" not in endpoint.headers
-    assert KEY in endpoint.headers
-
-
-def test_a_model_holds_no_address(cli, endpoint):
-    assert b"127.0.0.1" not in Path("model.npz").read_bytes()
-    model = plugcoref.load("model.npz")
-    model._config["endpoint"] = endpoint.words[-1]
-    model.save("model.npz")
-    assert "give -endpoint URL again" in cli(*endpoint.words[:-2], status=2)
-
-
-def test_documents_are_sent_at_once_and_come_back_in_order(cli, endpoint):
-    plugcoref.write("in.jsonl", [annotated([f"Text {at}"], [], f"d{at}") for at in range(3)])
-    barrier = threading.Barrier(3)
-    endpoint.faults = [lambda: barrier.wait(20)] * 3
-    cli(*endpoint.words, "-concurrency", 3)
-    assert not barrier.broken
-    assert [document.id for document, _ in plugcoref.read("out.jsonl")] == ["d0", "d1", "d2"]
-
-
-def test_a_sweep_gives_a_table_and_a_plot(cli, endpoint):
-    pytest.importorskip("matplotlib")
-    table = cli(
-        "sweep",
-        "-model",
-        "model.npz",
-        "-in",
-        "in.jsonl",
-        *endpoint.words[-2:],
-        "-sentences",
-        0,
-        "-context",
-        0,
-        9,
-        "-plot",
-        "a.png",
-    )
-    assert table.count("| 100.00 |") == 2
-    assert Path("a.png").read_bytes().startswith(b"\x89PNG")

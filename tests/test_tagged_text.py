@@ -78,7 +78,7 @@ def test_zeros_are_added_to_a_skeleton_that_lacks_them(cli):
     )
     cli("convert", "tagged.txt", "back.conllu", "-skeleton", "bare.conllu")
     assert plugcoref.score("key.conllu", "back.conllu").conll == 100
-    assert "no line for document" in cli(
+    assert "line 1: this is not the text of" in cli(
         "convert", "tagged.txt", "b.conllu", "-skeleton", DEV, status=2
     )
 

@@ -43,8 +43,8 @@ def _train(args: Namespace) -> None:
     from ..anaphoricity import train
     from ..formats.outputs import check_model_name, check_outputs
 
-    check_outputs([args.out], [*args.documents, *(args.dev or ()), *(args.vocabulary or ())])
     check_model_name(args.out)
+    check_outputs([args.out], [*args.documents, *(args.dev or ()), *(args.vocabulary or ())])
     options = {k: v for k, v in vars(args).items() if v is not None and k not in ("action", "out")}
     options["surface"] = args.surface != "off"
     train(**options, progress=True).save(args.out)

@@ -69,8 +69,8 @@ def run(args: Namespace) -> None:
         check_plot_path(curve)
     data = {name: corpora(options[name]) for name in options.keys() & {"documents", "dev"}}
     files = (file for named in data.values() for files in named.values() for file in files)
-    check_outputs([path, curve], files)
     check_model_name(path)
+    check_outputs([path, curve], files)
     if model := train_to_file(path, **options | data):
         print(f"Wrote {path}", file=sys.stderr)
         if curve:
