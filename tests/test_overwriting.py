@@ -15,8 +15,9 @@ READS_A_LIST = RANKING + "WORDS = open('words.txt').read()\nimport own_helper\n"
 
 
 @pytest.fixture
-def files(cli, model_path):
+def files(cli, model_path, monkeypatch):
     """Gives the contents of every file in the folder."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
     sys.modules.pop("own_helper", None)
     Path("gold").mkdir()
     copies = {"gold/dev.conllu": DEV, "gold/train.conllu": TRAIN, "in.conllu": DEV}
