@@ -132,9 +132,9 @@ def test_a_corpus_file_with_a_suffix_is_read_as_one(cli, text_model_path):
 
 
 def test_a_short_text_is_in_the_language_that_the_model_was_trained_on(cli):
-    show = "mention_features = {'x': lambda m: print(m.agreement)}"
+    show = "mention_features = {'x': lambda m: print(m.gender)}"
     Path("show.py").write_text(show)
     cli("train", "-features", "show.py", "-n_iter", 1)
-    plugcoref.write("a.jsonl", [annotated(["Thank her"], [[(1, 1)]])])
+    plugcoref.write("a.jsonl", [annotated(["Thank Mary"], [[(1, 1)]])])
     words = "-model model.npz -features show.py -mentions gold -in a.jsonl -out b.jsonl"
-    assert "Sing/Fem" in cli("predict", *words.split())
+    assert "Fem" in cli("predict", *words.split())
