@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import csv
-import html
 import json
 import os
 from bisect import bisect_left
@@ -11,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, overload
 
-from plugcoref import PlugcorefError, open_output
+from plugcoref import PlugcorefError, Table, open_output
 
 from .categories import CATEGORIES, DISTANCES, Values, checked, reader
 from .nodes import Decision, Node, genre_of
@@ -21,6 +19,8 @@ if TYPE_CHECKING:
 
 _COLUMNS = (*CATEGORIES, "anaphor", "antecedent", "anaphor_span", "antecedent_span")
 _SHOWN_ROWS = 50
+
+FIXED, INTRODUCED, OTHERWISE, SHARED = "fixed", "introduced", "wrong otherwise", "shared"
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,8 +81,11 @@ class Error:
         for name, node in (("anaphor", self.anaphor), ("antecedent", self.antecedent)):
             record |= {name: node.text, f"{name}_span": [node.mention.first, node.mention.last]}
         chosen = self.decision and self.decision.antecedent
-        decision = {"chosen": chosen.text if chosen else None, "score": self.score}
-        decision |= {"change": self.change} if self.change else {}
+        decision = {
+            "chosen": chosen.text if chosen else None,
+            "score": self.score,
+            "change": self.change,
+        }
         return record | {"antecedent_document": self.antecedent.document.id} | decision
 
 
@@ -160,11 +163,8 @@ class Errors(Sequence[Error]):
         """A cell that a spreadsheet would run as a formula gets an apostrophe before it."""
         with open_output(path) as stream:
             stream.write("\ufeff")  # without it, Excel takes UTF-8 for a legacy encoding
-            columns = [*_COLUMNS, "antecedent_document", "chosen", "score"]
-            writer = csv.DictWriter(stream, columns + ["change"] * any(e.change for e in self))
-            writer.writeheader()
-            for error in self:
-                writer.writerow({name: _inert(value) for name, value in error.to_dict().items()})
+            columns = [*_COLUMNS, "antecedent_document", "chosen", "score", "change"]
+            stream.write(_table(self, columns).csv() + "\r\n")
 
     def plot(self, category: Category = "anaphor_type", *, ax: Axes | None = None) -> Axes:
         """Bars of recall and precision errors for each value of the category."""
@@ -185,18 +185,11 @@ class Errors(Sequence[Error]):
     def _repr_html_(self) -> str:
         names: tuple[str, ...] = ("kind", "cause", "document", "anaphor", "antecedent", "distance")
         names += ("change",) * any(error.change for error in self)
-        rows = [
-            "".join(f'<td dir="auto">{html.escape(record.get(name, ""))}</td>' for name in names)
-            for record in map(Error.to_dict, self._errors[:_SHOWN_ROWS])
-        ]
-        table = "</tr><tr>".join(["".join(f"<th>{name}</th>" for name in names), *rows])
         more = f", of which the first {_SHOWN_ROWS}" if len(self) > _SHOWN_ROWS else ""
-        caption = f"<caption>{len(self):,} errors{more}</caption>"
-        return f'<table class="tex2jax_ignore mathjax_ignore">{caption}<tr>{table}</tr></table>'
+        return _table(self._errors[:_SHOWN_ROWS], names, f"{len(self):,} errors{more}").html()
 
 
-def _inert(value: object) -> object:
-    if value is None or isinstance(value, float):
-        return value
-    text = str(value)
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+def _table(errors: Iterable[Error], columns: Sequence[str], caption: str = "") -> Table:
+    records = map(Error.to_dict, errors)
+    rows = [["" if each[name] is None else str(each[name]) for name in columns] for each in records]
+    return Table(columns, rows, caption)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from plugcoref import (
@@ -25,8 +25,7 @@ from plugcoref import (
     read_antecedents,
 )
 
-from .changes import changes
-from .errors import Error, Errors
+from .errors import FIXED, INTRODUCED, OTHERWISE, SHARED, Error, Errors
 from .explaining import scored_links
 from .nodes import Decision, Node, genre_of, nodes_of, slots_of
 from .spanning import STRATEGIES, Strategy
@@ -77,7 +76,7 @@ class Analysis:
                 self._partner |= {key: response, response: key}
                 self._place[response] = self._place[key]
             by_nodes = {node.mention.nodes: node for node in sides.response}
-            for anaphor, antecedent, _ in sides.matched.response.annotation.links:
+            for anaphor, antecedent, *_ in sides.matched.response.annotation.links:
                 if antecedent and anaphor.nodes in by_nodes and antecedent.nodes in by_nodes:
                     decisions[by_nodes[anaphor.nodes]] = by_nodes[antecedent.nodes]
         self._decisions = decisions
@@ -241,7 +240,7 @@ def _decisions(sides: Sides, model: Model | None) -> list[Decision]:
     known = {link.anaphor.nodes: link for link in links or matched.response.annotation.links}
     found = []
     for nodes, node in by_nodes.items() if known else ():
-        _, antecedent, score = known.get(nodes) or (None, None, None)
+        _, antecedent, score, _ = known.get(nodes) or (None,) * 4
         if antecedent is None or antecedent.nodes in by_nodes:
             found.append(Decision(node, by_nodes[antecedent.nodes] if antecedent else None, score))
     return found
@@ -293,3 +292,33 @@ def _strategy(given: str | Strategy) -> Strategy:
     if given not in STRATEGIES:
         raise PlugcorefError(f"unknown strategy {given!r}; choose from {', '.join(STRATEGIES)}")
     return STRATEGIES[given]
+
+
+def fates(own: Analysis, other: Analysis) -> Iterator[str]:
+    """For each of `own`'s errors, whether `other` has it, errs otherwise there, or is right."""
+    theirs = set(other.errors)
+    wrong = {(other._place[error.anaphor], error.kind) for error in other.errors}
+    entity_at: dict[Hashable, Hashable] = {
+        other._place[n]: other._entity[n] for n in other._response
+    }
+    # With one side's decisions and not the other's, the same entities give different arcs.
+    by_entities = bool(own._decisions) != bool(other._decisions)
+    for error in own.errors:
+        anaphor, antecedent = (own._place[node] for node in error)
+        if error.kind == "recall":  # whose antecedent is the analysis's choice, not a system's
+            is_shared = (anaphor, "recall") in wrong
+        elif by_entities:
+            is_shared = entity_at.get(anaphor, 0) == entity_at.get(antecedent, 1)
+        else:
+            is_shared = error in theirs
+        is_wrong = (anaphor, "recall") in wrong or (anaphor, "precision") in wrong
+        yield SHARED if is_shared else OTHERWISE if is_wrong else FIXED
+
+
+def changes(before: Analysis, after: Analysis) -> list[Error]:
+    earlier = zip(before.errors, fates(before, after), strict=True)
+    later = zip(after.errors, fates(after, before), strict=True)
+    return [
+        *(replace(error, change=fate) for error, fate in earlier),
+        *(replace(error, change=INTRODUCED) for error, fate in later if fate == FIXED),
+    ]

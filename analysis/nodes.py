@@ -39,7 +39,8 @@ class Node:
     @property
     def attributes(self) -> Mapping[str, Any]:
         """Under cort's names and with its values."""
-        return MappingProxyType(ChainMap(self._standings.get(self, {}), self.cort_attributes))
+        in_graph = self.__getattr__("attributes")
+        return MappingProxyType(ChainMap(self._standings.get(self, {}), in_graph))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or self._in_graph is None:

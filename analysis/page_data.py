@@ -8,9 +8,8 @@ from typing import Any
 from plugcoref import Annotated, Document, Mention, Model
 
 from .categories import DISTANCES
-from .changes import FIXED, OTHERWISE, SHARED, fates
-from .errors import Errors
-from .extraction import Analysis, Sides
+from .errors import FIXED, OTHERWISE, SHARED, Errors
+from .extraction import Analysis, Sides, fates
 from .nodes import Node, genre_of, nodes_of
 from .page_text import PageText, Place
 from .why import Gold, reasons
@@ -164,7 +163,7 @@ def alone(
         by_nodes = {node.mention.nodes: node for node in nodes}
         links = {
             by_nodes[anaphor.nodes]: by_nodes[antecedent.nodes]
-            for anaphor, antecedent, _ in annotation.links
+            for anaphor, antecedent, *_ in annotation.links
             if antecedent and anaphor.nodes in by_nodes and antecedent.nodes in by_nodes
         }
         text, group = PageText([document]), 0 if annotation.cross_document else at + 1

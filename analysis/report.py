@@ -13,8 +13,7 @@ import jinja2
 from plugcoref import Comparison, Model, PlugcorefError, open_output
 
 from . import page_data
-from .extraction import Analysis, Documents, analyze, loaded
-from .extraction import Path as StrPath
+from .extraction import Analysis, Documents, Path as StrPath, analyze, loaded
 
 Subject = Analysis | Mapping[str, Analysis] | Comparison | Documents
 

@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from plugcoref import Arcs, MentionGraph, decoders
+from plugcoref import Arcs, MentionGraph, clusterers, decoders
 
 
 def extract_substructures(doc: MentionGraph) -> Arcs:
@@ -11,6 +11,7 @@ def extract_substructures(doc: MentionGraph) -> Arcs:
 
 
 decode = decoders.best_arc
+cluster = clusterers.distinct_names
 
 
 def gold_arcs(arcs: Arcs, consistent: npt.NDArray[np.bool_]) -> npt.NDArray[np.bool_]:

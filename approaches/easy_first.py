@@ -7,10 +7,9 @@ import numpy as np
 
 from plugcoref import Entities, GraphMention
 
-from .entity import entity_templates as _shared_templates
-from .entity import extract_substructures
+from .entity import cluster, entity_templates as _shared_templates, extract_substructures
 
-__all__ = ["build_entities", "entity_templates", "extract_substructures"]
+__all__ = ["build_entities", "cluster", "entity_templates", "extract_substructures"]
 
 entity_templates = _shared_templates + "own_size {size, ana.type agree(key)}"
 

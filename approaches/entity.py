@@ -1,6 +1,6 @@
 """Entities built from left to right with beam search (after Björkelund and Kuhn, 2014)."""
 
-from plugcoref import Arcs, Entities, MentionGraph
+from plugcoref import Arcs, Entities, MentionGraph, clusterers
 
 entity_templates = """
     ana.type {size, support, gap(sentence), agree(key) agree(core)}
@@ -16,3 +16,6 @@ def extract_substructures(doc: MentionGraph) -> Arcs:
 
 def build_entities(entities: Entities) -> None:
     entities.beam_search(width=4, update="early")
+
+
+cluster = clusterers.distinct_names

@@ -3,7 +3,7 @@
 import numpy as np
 import numpy.typing as npt
 
-from plugcoref import Arcs, MentionGraph, decoders
+from plugcoref import Arcs, MentionGraph, clusterers, decoders
 
 
 def extract_substructures(doc: MentionGraph) -> Arcs:
@@ -20,3 +20,4 @@ def score_arcs(arcs: Arcs) -> npt.NDArray[np.float64]:
 
 
 decode = decoders.best_arc
+cluster = clusterers.distinct_names

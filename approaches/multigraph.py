@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from plugcoref import Arcs, MentionGraph, decoders
+from plugcoref import Arcs, MentionGraph, clusterers, decoders
 
 Flags = npt.NDArray[np.bool_]
 
@@ -99,3 +99,4 @@ def score_arcs(arcs: Arcs) -> npt.NDArray[np.float64]:
 
 
 decode = decoders.best_arc
+cluster = clusterers.distinct_names

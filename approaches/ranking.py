@@ -4,7 +4,7 @@ Each anaphor picks one antecedent, or the dummy. Training moves toward whichever
 antecedent the model already likes best.
 """
 
-from plugcoref import Arcs, MentionGraph, decoders
+from plugcoref import Arcs, MentionGraph, clusterers, decoders
 
 
 def extract_substructures(doc: MentionGraph) -> Arcs:
@@ -12,3 +12,4 @@ def extract_substructures(doc: MentionGraph) -> Arcs:
 
 
 decode = decoders.best_arc
+cluster = clusterers.distinct_names

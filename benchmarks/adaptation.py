@@ -35,7 +35,9 @@ def gum_model(args: Namespace, backend: str) -> Path:
 def unadapted(path: Path, key: list[Annotated]) -> Scores:
     model = plugcoref.load(path)
     given = (
-        [gold.annotation.mentions for gold in key] if model.config["mentions"] == "gold" else None
+        [gold.annotation.mentions for gold in key]
+        if model.config["backend"]["settings"]["mentions"] == "gold"
+        else None
     )
     texts = (gold.document for gold in key)
     return plugcoref.score(key, model.predict_all(texts, mentions=given, mentions_are_gold=True))

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from plugcoref.provenance import files_digest
+from plugcoref.util.provenance import files_digest
 
 _SOURCES = (".py", ".pyx", ".pxd", ".txt", ".json", ".j2")
 

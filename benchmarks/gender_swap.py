@@ -53,7 +53,7 @@ def passage(gold: Annotated, start: int, end: int) -> Annotated:
             for m in entity.mentions
             if start <= m.first and m.last < end
         )
-        entities += [entity._replace(mentions=mentions)] * bool(mentions)
+        entities += [replace(entity, mentions=mentions)] * bool(mentions)
     return Annotated(part, Annotation(tuple(entities)))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from common import ROOT, arguments, bundled_flag, table
+from common import arguments, bundled_flag, table
 from train_speakers import gold_quotations
 
 import plugcoref
@@ -17,7 +17,6 @@ from plugcoref.pipeline.calibration import judged_links
 from plugcoref.syntax.spelling import running_text
 
 TESTS = (("gum/dev.conllu", "gum"), ("litbank/dev.conll", "litbank"), ("gum/gentle.conllu", "gum"))
-MINILM_MODEL = ROOT / "tests/fixtures/minilm/english.npz"
 
 
 def words_of(document: Document) -> Document:
@@ -73,7 +72,6 @@ def speeds(corpora: Path, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
         model = plugcoref.load(name)
         yield name, speed(model, long), speed(model, short), speed(model, short, batched=False)
         yield f"{name}, fp32", speed(plugcoref.load(name, quantize="none"), long), "", ""
-    yield "MiniLM in fp32", speed(plugcoref.load(MINILM_MODEL), long), "", ""
 
 
 def main() -> None:

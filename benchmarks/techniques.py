@@ -46,7 +46,7 @@ SYSTEMS: dict[str, dict[str, dict[str, Any]]] = {
 
 
 def untyped(gold: Annotated) -> Annotated:
-    entities = tuple(entity._replace(type=None) for entity in gold.annotation.entities)
+    entities = tuple(replace(entity, type=None) for entity in gold.annotation.entities)
     return Annotated(gold.document, replace(gold.annotation, entities=entities))
 
 

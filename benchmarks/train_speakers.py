@@ -20,12 +20,12 @@ from scipy.special import logsumexp, softmax
 
 import plugcoref
 from plugcoref import Annotated, Model
-from plugcoref.clusterers.characters.attribution import Attribution, Options
-from plugcoref.clusterers.characters.mentions import PersonMentions
-from plugcoref.clusterers.characters.turns import Turn, find_turns
+from plugcoref.api.model import parts_of
+from plugcoref.corpus.given_inputs import Task
 from plugcoref.mentions import MentionTable
-from plugcoref.pipeline.resolver import GraphResolver
-from plugcoref.pipeline.stages import Task
+from plugcoref.people.attribution import Attribution, Options
+from plugcoref.people.mentions import PersonMentions
+from plugcoref.people.turns import Turn, find_turns
 from plugcoref.search.examples import gold_entities
 
 Choice = tuple[Options, int]  # and the right one
@@ -57,9 +57,9 @@ def _speakers(gold: Annotated, record: Mapping[str, Any]) -> Iterator[tuple[rang
 
 def choices(model: Model, gold: Annotated, spoken: Mapping[range, int]) -> dict[str, list[Choice]]:
     """Among the mentions that the model finds, given gold entities and the earlier answers."""
-    resolver = model._resolver
-    assert isinstance(resolver, GraphResolver)
-    found = resolver.find(Task(gold.document), model._request(None, "litbank", 0))
+    parts = parts_of(model)
+    assert parts.pipeline
+    found = parts.pipeline.find(Task(gold.document), parts.options("litbank"))
     mentions = PersonMentions(MentionTable(found.syntax, found.mentions))
     numbers = gold_entities(gold.document, found.mentions, gold, Counter()).tolist()
     firsts: dict[int, int] = {}
@@ -116,7 +116,7 @@ def main() -> None:
             examples[role] += made
     print({role: len(made) for role, made in examples.items()})
     weights = {role: fitted(made) for role, made in sorted(examples.items())}
-    path = ROOT / "plugcoref/clusterers/characters/weights.json"
+    path = ROOT / "plugcoref/people/weights.json"
     path.write_text(json.dumps(weights, indent=1) + "\n", encoding="utf-8")
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import numpy.typing as npt
 
-from .errors import PlugcorefError
 from .graph import Arcs
 from .graph.graph import anaphoric_nodes
+from .util.errors import PlugcorefError
 
 __all__ = ["ByErrorType", "default", "null"]
 

@@ -6,7 +6,8 @@ from helpers import DEV, EXAMPLES, FIXTURES, NEURAL, TRAIN, predictions
 from hypothesis import HealthCheck, settings
 
 import plugcoref
-from plugcoref.analysis import analyze, write_report
+from plugcoref.analysis.extraction import analyze
+from plugcoref.analysis.report import write_report
 from plugcoref.cli import main
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")

@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import re
@@ -15,7 +16,7 @@ import plugcoref
 from plugcoref.backends.llm.prompts import Prompting
 from plugcoref.backends.llm.settings import PromptSettings
 from plugcoref.data import sample_path
-from plugcoref.settings import make_settings
+from plugcoref.util.settings import make_settings
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -28,6 +29,19 @@ RANKING = """import numpy as np
 import plugcoref
 extract_substructures = lambda doc: doc.candidate_arcs()
 decode = plugcoref.decoders.best_arc
+"""
+COUNTING = """\
+import numpy as np
+
+
+def fit(examples):
+    right = sum(e.arcs.matrix().T @ e.consistent.astype(float) for e in examples)
+    every = sum(e.arcs.matrix().T @ np.ones(len(e.arcs)) for e in examples)
+    return {"w": np.log((right + 0.1) / (every - right + 0.1)) * (every > 0)}
+
+
+def score(state, arcs):
+    return arcs.matrix() @ state["w"]
 """
 NEURAL = {"backend": "neural", "encoder": ENCODER, "width": 32, "learning_rate": 0.01}
 
@@ -202,3 +216,26 @@ def wait_until(condition, seconds=20):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return result
+
+
+STORIES = {"quake": ("Lima", "Kobe"), "merger": ("Acme", "Zenith"), "fire": ("Oslo", "Perth")}
+
+
+def write_collection(path, seed=None):
+    """Each topic has two stories that use the same word for their events."""
+    records = [
+        {
+            "doc_key": f"{place}{at}",
+            "topic": event,
+            "subtopic": place,
+            "sentences": [f"The {event} in {place} stunned {place}ans on {day} .".split()],
+            "clusters": [[[1, 1]], [[4, 4]]],
+            "entity_ids": [f"{event} {place}", f"stun {place} {at // 2}"],
+        }
+        for event, places in STORIES.items()
+        for place in places
+        for at, day in enumerate(["Monday", "Monday night", "Friday"])
+    ]
+    if seed:
+        random.Random(seed).shuffle(records)
+    Path(path).write_text("".join(json.dumps(record) + "\n" for record in records))

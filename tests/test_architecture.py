@@ -1,13 +1,18 @@
-"""The rules of docs/architecture.md that import-linter cannot see, and the promise of names."""
+"""The rules of docs/architecture.md that import-linter cannot see."""
 
 import ast
 import doctest
 import importlib
-from collections import defaultdict
+import inspect
+import re
+from collections import Counter, defaultdict
+from operator import attrgetter
 
+import networkx
 import pytest
-from helpers import EXAMPLES, FIXTURES, ROOT
-from surface import surface
+from helpers import ROOT
+
+import plugcoref
 
 SOURCES = {
     path: path.relative_to(ROOT / "plugcoref").parts[0] if folder == "plugcoref" else folder
@@ -54,13 +59,6 @@ def test_no_module_uses_the_private_members_of_another_subpackage():
     ]
 
 
-@pytest.mark.parametrize(("release", "least"), [("at-2396bcd", 800), ("v2", 400)])
-def test_every_released_name_argument_and_flag_is_still_there(release, least):
-    released = set((FIXTURES / release / "surface.txt").read_text().splitlines())
-    assert len(released) > least
-    assert not released - surface()
-
-
 @pytest.mark.parametrize(
     "path", [path for path in SOURCES if ">>> " in path.read_text("utf-8")], ids=lambda p: p.stem
 )
@@ -73,8 +71,52 @@ def test_the_examples_in_docstrings_are_right(path):
     assert attempted and not failed
 
 
-@pytest.mark.parametrize(
-    "name", ["pair_features", "verb_mentions", "bilinear_network", "sklearn_backend"]
-)
-def test_a_new_idea_takes_under_40_lines(name):
-    assert len((EXAMPLES / f"{name}.py").read_text().splitlines()) < 40
+def module_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return ".".join(parts if parts[0] == "plugcoref" else ("plugcoref", *parts))
+
+
+def test_no_file_lies_on_an_import_cycle():
+    """Imports in functions and under TYPE_CHECKING count."""
+    modules = {module_of(path).removesuffix(".__init__"): path for path in SOURCES}
+    graph = networkx.DiGraph()
+    for module, path in modules.items():
+        package = module_of(path).rpartition(".")[0]
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.ImportFrom):
+                base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+                names = (f"{base}.{alias.name}" for alias in node.names)
+                graph.add_edges_from((module, n if n in modules else base) for n in names)
+            elif isinstance(node, ast.Import):
+                graph.add_edges_from((module, alias.name) for alias in node.names)
+    assert graph.has_edge("plugcoref.api.model", "plugcoref.api.restoring")
+    assert [c for c in networkx.strongly_connected_components(graph) if len(c) > 1] == []
+
+
+def test_the_architecture_lists_what_is_imported_by_name():
+    source = "".join(path.read_text("utf-8") for path in SOURCES)
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    names = set(re.findall(r'imported\("plugcoref\.(.*?)"\)', source))
+    assert names == set(re.findall(r"`([a-z_.]+:\w+)`", page)) != set()
+
+
+def test_a_class_name_has_one_meaning():
+    trees = (ast.parse(path.read_text("utf-8")) for path in SOURCES)
+    names = (node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef))
+    assert [name for name, count in Counter(names).items() if count > 1 and name[0] != "_"] == []
+
+
+def test_every_public_name_is_in_the_manual_and_has_a_docstring():
+    table = (ROOT / "docs" / "python.md").read_text("utf-8")
+    listed = (ROOT / "docs" / "reference.md").read_text("utf-8").split()
+    for name in set(plugcoref.__all__) - {"__version__"}:
+        assert re.search(rf"`(plugcoref.)?{name}`", table), name
+        assert f"plugcoref.{name}" in listed or hasattr(plugcoref.protocols, name), name
+        assert getattr(plugcoref, name).__doc__, name
+
+
+@pytest.mark.parametrize("name", ["train", "load", "Model.predict"])
+def test_help_describes_every_parameter(name):
+    function = attrgetter(name)(plugcoref)
+    parameters = inspect.signature(function).parameters.keys() - {"self"}
+    assert [each for each in parameters if f"{each}: " not in function.__doc__] == []

@@ -1,21 +1,24 @@
 """Runs the snippets of each page in order, in one folder, with tiny models in place of real ones.
 
-A block marked `not-run` needs a network, a GPU or another program; its flags are still parsed.
+Comments that end a Python block are what it prints.
+A block marked `not-run` needs a network, a GPU or another program;
+its flags are still parsed.
 """
 
+import io
 import re
 import shlex
 import shutil
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
-from helpers import DEV, ENCODER, ROOT, TINY_LM, TRAIN
-from test_cross_document import write_collection
+from helpers import DEV, ENCODER, ROOT, TINY_LM, TRAIN, write_collection
 
 from plugcoref import cli as commands
-from plugcoref.cli.parser import Parser
+from plugcoref.cli.parser import FlagParser
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(.*?)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NEEDS = {"neural": "torch", "cross-document": "torch", "llm": "peft", "anaphoricity": "sklearn"}
 NEEDS |= {"analysis": "matplotlib", "backends": "sklearn"}
@@ -60,11 +63,14 @@ def test_snippets_run(page, cli, request, monkeypatch):
         if note.startswith("file="):
             Path(note.removeprefix("file=")).write_text(code)
         elif language == "python":
-            exec(compile(code, page.name, "exec"), {})
+            with redirect_stdout(io.StringIO()) as printed:
+                exec(compile(code, page.name, "exec"), {})
+            if shown := re.search(r"(^# .*\n)+\Z", code, re.MULTILINE):
+                assert printed.getvalue() == re.sub(r"(?m)^# ", "", shown[0])
         elif language == "sh":
             for words in filter(None, map(command_of, code.replace("\\\n", "").splitlines())):
                 if note == "not-run":
-                    commands._command(words[0]).add_arguments(parser := Parser(words[0]))
+                    commands._command(words[0]).add_arguments(parser := FlagParser(words[0]))
                     assert parser.parse_args(words[1:])
                 else:
                     cli(*smaller(words))

@@ -7,7 +7,7 @@ _Ints = npt.NDArray[np.int32]
 
 def best_of_each(scores: npt.NDArray[np.float64], bounds: _Ints) -> npt.NDArray[np.int64]: ...
 
-class Lesson:
+class KernelTrainer:
     def __init__(
         self,
         kernel: Kernel,

@@ -28,7 +28,7 @@ def best_of_each(const double[::1] scores, const int32_t[::1] bounds):
     return result[:count]
 
 
-cdef class Lesson:
+cdef class KernelTrainer:
     """One graph's substructures, to be learnt from a few at a time.
 
     `offsets` bound the substructures among the arcs, `choices` bound the runs of arcs from which

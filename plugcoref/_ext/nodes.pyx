@@ -5,7 +5,7 @@ import numpy as np
 from libc.stdint cimport int32_t
 
 
-cdef class Node:
+cdef class GraphNode:
     cdef readonly object graph
     cdef readonly int index
 
@@ -19,16 +19,16 @@ cdef class Node:
     def __eq__(self, other):
         return self is other
 
-    def __lt__(self, Node other not None):
+    def __lt__(self, GraphNode other not None):
         return self.index < other.index
 
-    def __le__(self, Node other not None):
+    def __le__(self, GraphNode other not None):
         return self.index <= other.index
 
-    def __gt__(self, Node other not None):
+    def __gt__(self, GraphNode other not None):
         return self.index > other.index
 
-    def __ge__(self, Node other not None):
+    def __ge__(self, GraphNode other not None):
         return self.index >= other.index
 
 
@@ -46,12 +46,12 @@ def compile_pairs(graph, list substructures):
             if not (isinstance(arc, (tuple, list)) and len(arc) == 2):
                 raise ValueError(arc)
             anaphor, antecedent = arc
-            if not (isinstance(anaphor, Node) and isinstance(antecedent, Node)):
+            if not (isinstance(anaphor, GraphNode) and isinstance(antecedent, GraphNode)):
                 raise ValueError(arc)
-            if (<Node>anaphor).graph is not graph or (<Node>antecedent).graph is not graph:
+            if (<GraphNode>anaphor).graph is not graph or (<GraphNode>antecedent).graph is not graph:
                 raise ValueError(arc)
-            anaphors[at] = (<Node>anaphor).index
-            antecedents[at] = (<Node>antecedent).index
+            anaphors[at] = (<GraphNode>anaphor).index
+            antecedents[at] = (<GraphNode>antecedent).index
             at += 1
         row += 1
         offsets[row] = at

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -12,19 +11,20 @@ import numpy as np
 
 from .._version import __version__
 from ..corpus import Document, Mention
-from ..errors import PlugcorefError
-from ..extras import require
-from ..files import StrPath
 from ..formats import Documents, read_documents
 from ..graph import MentionGraph
-from ..graph.arcs import Floats
-from ..graph.graph import table_of
-from ..pipeline.archive import Arrays, read_archive, write_archive
-from ..pipeline.stored import Stored, about_file, conventions_config
-from ..pipeline.training_text import tell_of_training_text
-from ..progress import Progress
+from ..graph.access import table_of
+from ..graph.arrays import Floats
+from ..modelfile.archive import about_file, read_archive, write_archive
+from ..modelfile.config import AnaphoricityConfig, as_json, attribute_config, conventions_of
+from ..state import State
 from ..syntax import Syntax
 from ..syntax.conventions import DEFAULT_CONVENTIONS
+from ..training.text import tell_of_training_text
+from ..util.errors import PlugcorefError
+from ..util.extras import require
+from ..util.files import StrPath
+from ..util.progress import Progress
 from .evaluation import evaluate
 from .targets import TARGETS, Labelled, graph_of, labelled
 
@@ -32,18 +32,16 @@ DETECTORS = ("svm", "lstm", "joint")
 
 
 class Classifier(Protocol):
-    """Each detector's module has `fit(config, train, dev, progress)` and `restore(stored)`.
+    """Each detector's module has `fit(config, train, dev, progress)` and `load(state)`.
 
-    `fit` adds to `config` what `restore` needs.
+    `fit` returns a state, whose config has gained what `load` needs.
     """
 
     def probabilities(self, graph: MentionGraph) -> Floats: ...
 
-    def arrays(self) -> Arrays: ...
-
 
 class Detector:
-    """From `train` or `load`.
+    """Tells which mentions have an antecedent. `train` and `load` make one.
 
     >>> import plugcoref
     >>> from plugcoref.data import sample_path
@@ -53,14 +51,14 @@ class Detector:
     True
     """
 
-    def __init__(self, config: Mapping[str, Any], classifier: Classifier) -> None:
-        self._config = dict(config)
-        self._classifier = classifier
-        self._conventions = Stored(config, {}).conventions()
+    def __init__(self, state: State[AnaphoricityConfig], classifier: Classifier) -> None:
+        self._state, self._config, self._classifier = state, state.config, classifier
+        self._conventions = conventions_of(state.config.attributes)
 
     @property
     def config(self) -> dict[str, Any]:
-        return deepcopy(self._config)
+        """Everything that it was trained with, as its file has it."""
+        return dict(as_json(self._config))
 
     def predict(
         self, document: Document, *, mentions: Iterable[Mention] | None = None
@@ -73,11 +71,14 @@ class Detector:
         """What `plugcoref-anaphoricity evaluate -json` prints."""
         examples = _examples(documents, self._config)
         decisions = [self._probabilities(example.graph) > 0.5 for example in examples]
-        settings = {name: self._config[name] for name in ("detector", "target", "mentions")}
+        settings = {
+            name: getattr(self._config, name) for name in ("detector", "target", "mentions")
+        }
         return evaluate(examples, decisions) | settings
 
     def save(self, path: StrPath) -> None:
-        write_archive(path, self._config, self._classifier.arrays())
+        """Write its file."""
+        write_archive(path, self._state)
 
     def _probabilities(self, graph: MentionGraph) -> Floats:
         return self._classifier.probabilities(graph) if len(graph) > 1 else np.zeros(0)
@@ -91,8 +92,8 @@ def _module(detector: str) -> Any:
     return import_module(f".{detector}", __package__)
 
 
-def _examples(documents: Documents, config: Mapping[str, Any]) -> list[Labelled]:
-    settings = config["target"], config["mentions"], Stored(config, {}).conventions()
+def _examples(documents: Documents, config: AnaphoricityConfig) -> list[Labelled]:
+    settings = config.target, config.mentions, conventions_of(config.attributes)
     return [labelled(gold, *settings) for gold in read_documents(documents)]
 
 
@@ -111,7 +112,22 @@ def train(
     random_seed: int = 23,
     progress: bool = False,
 ) -> Detector:
-    """Train "svm", "lstm" or "joint". The arguments are the flags of `plugcoref-anaphoricity`."""
+    """Train an anaphoricity detector.
+
+    Args:
+        detector: "svm", "lstm" or "joint".
+        documents: Annotated files, or what `plugcoref.read` yields.
+        dev: The same, to choose the epoch on.
+        target: "discourse-old" is a mention with an antecedent, and "coreferent" any in a chain.
+        mentions: "syntax" or "gold".
+        surface: Whether the lstm also has the surface features.
+        encoder: A Hugging Face model, for the lstm's word vectors or the joint network.
+        vectors: A file of word vectors, in place of the lstm's encoder.
+        vocabulary: Files whose words the lstm is to know too.
+        n_iter: Epochs, 5 by default.
+        random_seed: The same seed gives the same detector.
+        progress: Whether to print progress on stderr.
+    """
     if target not in TARGETS or mentions not in ("syntax", "gold"):
         raise PlugcorefError(f"target must be {' or '.join(TARGETS)}, and mentions syntax or gold")
     if detector != "lstm" and (vectors or vocabulary or not surface):
@@ -120,36 +136,40 @@ def train(
         raise PlugcorefError("encoder and n_iter do not apply to the svm, nor encoder with vectors")
     if (n_iter is not None and n_iter < 1) or not 0 <= random_seed < 2**32:
         raise PlugcorefError("n_iter must be 1 or more, and random_seed from 0 to 2**32 - 1")
-    config = {"plugcoref_version": __version__, "backend": "anaphoricity", "detector": detector}
-    config |= {"target": target, "mentions": mentions} | conventions_config(DEFAULT_CONVENTIONS)
-    settings = {"surface": surface, "encoder": encoder, "n_iter": n_iter}
-    settings |= {"vectors": vectors and os.fspath(vectors), "random_seed": random_seed}  # type: ignore[dict-item]
-    files = {"vocabulary": [os.fspath(path) for path in vocabulary]}
-    return fit({**config, **settings, **files}, documents, dev or (), Progress(progress))
+    config = AnaphoricityConfig(
+        plugcoref_version=__version__,
+        attributes=attribute_config(DEFAULT_CONVENTIONS),
+        detector=detector,
+        target=target,
+        mentions=mentions,
+        surface=surface,
+        encoder=encoder and os.fspath(encoder),
+        vectors=os.fspath(vectors) if vectors else None,
+        vocabulary=[os.fspath(path) for path in vocabulary],
+        n_iter=n_iter,
+        random_seed=random_seed,
+    )
+    return fit(config, documents, dev or (), Progress(progress))
 
 
 def fit(
-    config: dict[str, Any], documents: Documents, dev: Documents, progress: Progress
+    config: AnaphoricityConfig, documents: Documents, dev: Documents, progress: Progress
 ) -> Detector:
-    module = _module(config["detector"])
-    examples = _examples(documents, config)
+    module, examples = _module(config.detector), _examples(documents, config)
     labels = np.concatenate([np.zeros(0, bool), *(example.labels for example in examples)])
     if labels.all() or not labels.any():
         raise PlugcorefError("training needs mentions that are anaphoric, and others that are not")
-    progress.say(f"{len(labels):,} mentions, {labels.mean():.1%} of them {config['target']}")
-    classifier = module.fit(config, examples, _examples(dev, config), progress)
-    tell_of_training_text(config, progress)
-    return Detector(config, classifier)
+    progress.say(f"{len(labels):,} mentions, {labels.mean():.1%} of them {config.target}")
+    state = module.fit(config, examples, _examples(dev, config), progress)
+    tell_of_training_text(state.config, progress)
+    return restored(state)
 
 
-def restore(stored: Stored) -> Detector:
-    stored.expect(target=str, mentions=str)
-    return Detector(stored.config, _module(stored.value("detector", str)).restore(stored))
+def restored(state: State[AnaphoricityConfig]) -> Detector:
+    return Detector(state, _module(state.config.detector).load(state))
 
 
 def load(path: StrPath) -> Detector:
-    stored = Stored(*read_archive(path))
+    """Open a detector's file."""
     with about_file(path):
-        if stored.value("backend", str) != "anaphoricity":
-            raise PlugcorefError("this is a resolver, and no anaphoricity detector")
-        return restore(stored)
+        return restored(read_archive(path, AnaphoricityConfig))

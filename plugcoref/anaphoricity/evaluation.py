@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 from .surface import TYPES, rule, types_of
 from .targets import Labelled
 

@@ -4,33 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ..backends.neural.restoring import restore_resolver
-from ..backends.neural.training import fit_resolver
+from ..backends.neural import NeuralBackend
+from ..corpus.given_inputs import Task
 from ..graph import MentionGraph
-from ..graph.graph import table_of
-from ..pipeline.archive import Arrays
-from ..pipeline.loading import plan_loading
-from ..pipeline.resolver import GraphResolver
-from ..pipeline.stages import Request, Task
-from ..pipeline.stored import Stored
-from ..pipeline.training import plan_training, run_training
-from ..progress import Progress
+from ..graph.access import table_of
+from ..modelfile.config import AnaphoricityConfig
+from ..pipeline.loading import LoadOptions, load_parts
+from ..pipeline.pipeline import Pipeline
+from ..protocols import PredictOptions
+from ..state import State
+from ..training.fitting import fit_model
+from ..training.plan import plan_training
+from ..util.errors import damaged
+from ..util.progress import Progress
 from .targets import Labelled
 
 
 class Joint:
-    def __init__(self, ranker: GraphResolver, request: Request, target: str) -> None:
-        self._ranker, self._request, self._target = ranker, request, target
+    """A mention is anaphoric as far as the ranker does not give it to the dummy."""
+
+    def __init__(self, ranker: Pipeline, options: PredictOptions, target: str) -> None:
+        self._ranker, self._options, self._target = ranker, options, target
 
     def probabilities(self, graph: MentionGraph) -> npt.NDArray[np.float64]:
         task = Task(graph.document, list(table_of(graph).mentions))
-        instance, scores = self._ranker.score([self._ranker.find(task, self._request)])
+        instance, scores = self._ranker.score([self._ranker.find(task, self._options)])
         arcs = instance.arcs
         tops = np.maximum.reduceat(scores[:, 0], arcs.offsets[:-1])
         shares = np.exp(scores[:, 0] - tops[arcs.anaphors - 1])
@@ -42,24 +45,26 @@ class Joint:
             alone = alone * unpicked[1:]
         return 1 - alone  # type: ignore[no-any-return]
 
-    def arrays(self) -> Arrays:
-        return self._ranker.arrays()
-
 
 def fit(
-    config: dict[str, Any], train: Sequence[Labelled], dev: Sequence[Labelled], progress: Progress
-) -> Joint:
-    options = {name: config[name] for name in ("encoder", "mentions", "random_seed")}
-    options |= {"n_iter": config["n_iter"] or 5, "cost_scaling": 0.0}
+    config: AnaphoricityConfig,
+    train: Sequence[Labelled],
+    dev: Sequence[Labelled],
+    progress: Progress,
+) -> State[AnaphoricityConfig]:
+    settings: dict[str, Any] = {"encoder": config.encoder, "random_seed": config.random_seed}
+    settings |= {"mentions": config.mentions, "n_iter": config.n_iter or 5, "cost_scaling": 0.0}
     documents, key = ([example.gold for example in part] for part in (train, dev))
-    training = plan_training({"approach": "ranking"}, "neural", options, documents, key, progress)
-    ranker, _, config["ranker"] = run_training(
-        training, partial(fit_resolver, joint_anaphoricity=True)
-    )
-    return restore(Stored(config, ranker.arrays()))
+    plan = plan_training(LoadOptions("neural", {}, settings), documents, key, progress)
+    backend = replace(plan.backend, plugin=NeuralBackend(joint_anaphoricity=True))
+    ranker = fit_model(replace(plan, backend=backend)).file()
+    return State(replace(config, ranker=ranker.config), ranker.arrays)
 
 
-def restore(stored: Stored) -> Joint:
-    loading = plan_loading(Stored(stored.value("ranker", dict), stored.arrays), "neural", {}, {})
-    ranker = replace(restore_resolver(loading), layers=())  # it runs with no syntax too
-    return Joint(ranker, Request(settings=loading.settings), stored.value("target", str))
+def load(state: State[AnaphoricityConfig]) -> Joint:
+    if state.config.ranker is None:
+        raise damaged("it has no ranker")
+    parts = load_parts(State(state.config.ranker, state.arrays), LoadOptions())
+    assert parts.pipeline
+    ranker = replace(parts.pipeline, requires=())  # it runs with no syntax too
+    return Joint(ranker, PredictOptions(settings=parts.settings), state.config.target)

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import numpy.typing as npt
 import torch
 from torch import Tensor, nn
 
-from ..backends.neural.layers import Dropout, load_arrays, to_arrays
-from ..backends.neural.loop import Learner, Loop, make_accelerator, seeded
+from ..backends.neural.network.tensors import Dropout, load_arrays, seeded, to_arrays
 from ..backends.neural.settings import DEFAULT_ENCODER
+from ..backends.neural.training.loop import Learner, Loop, make_accelerator
 from ..formats import read
 from ..graph import MentionGraph
-from ..graph.graph import table_of
-from ..pipeline.archive import Arrays
-from ..pipeline.stored import Stored
-from ..progress import Progress
+from ..graph.access import table_of
+from ..modelfile.config import AnaphoricityConfig
+from ..state import State
 from ..syntax import Syntax
+from ..util.progress import Progress
 from . import vectors as pretrained
 from .evaluation import f1_of
 from .surface import SURFACE, surface_features
@@ -31,13 +31,15 @@ _WIDTH, _BATCH = 96, 64
 
 
 class Lstm(Learner):
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    """The network, with its training data while it is trained."""
+
+    def __init__(self, config: AnaphoricityConfig) -> None:
         super().__init__()
-        self._numbers = {word: at for at, word in enumerate(config["words"], _SYMBOLS)}
-        self._surface = config["surface"]
+        self._numbers = {word: at for at, word in enumerate(config.words, _SYMBOLS)}
+        self._surface = config.surface
         self.table: Tensor  # frozen, so that words seen only in the target domain stay comparable
-        self.register_buffer("table", torch.zeros(_SYMBOLS + len(self._numbers), config["width"]))
-        self.project = nn.Linear(config["width"], _WIDTH)
+        self.register_buffer("table", torch.zeros(_SYMBOLS + len(self._numbers), config.width))
+        self.project = nn.Linear(config.width, _WIDTH)
         self.symbols = nn.Embedding(_SYMBOLS + 1, _WIDTH, padding_idx=_SYMBOLS)
         self.lstm = nn.LSTM(_WIDTH, _WIDTH // 2, bidirectional=True, batch_first=True)
         self.dropout = Dropout(0.2)
@@ -93,26 +95,27 @@ class Lstm(Learner):
             torch.cat([self.logits(*batch) for batch in batches]).sigmoid().cpu().double().numpy()
         )
 
-    def arrays(self) -> Arrays:
-        return to_arrays({name: weight.half() for name, weight in self.state_dict().items()})
-
 
 def fit(
-    config: dict[str, Any], train: Sequence[Labelled], dev: Sequence[Labelled], progress: Progress
-) -> Lstm:
+    config: AnaphoricityConfig,
+    train: Sequence[Labelled],
+    dev: Sequence[Labelled],
+    progress: Progress,
+) -> State[AnaphoricityConfig]:
     documents = [example.gold.document for example in train]
-    documents += [annotated.document for annotated in read(config["vocabulary"])]
+    documents += [annotated.document for annotated in read(config.vocabulary)]
     wanted = dict.fromkeys(
         sorted({word for document in documents for word in Syntax(document).lower})
     )
-    if config["vectors"]:
-        vectors = pretrained.from_file(config["vectors"], wanted)
+    if config.vectors:
+        vectors = pretrained.from_file(config.vectors, wanted)
     else:
-        config["encoder"] = config["encoder"] or DEFAULT_ENCODER
-        vectors = pretrained.from_encoder(config["encoder"], wanted)
+        config = replace(config, encoder=(encoder := config.encoder or DEFAULT_ENCODER))
+        vectors = pretrained.from_encoder(encoder, wanted)
     table = torch.tensor(np.stack(list(vectors.values())))
-    config |= {"words": list(vectors), "width": table.shape[1], "n_iter": config["n_iter"] or 5}
-    with seeded(config["random_seed"]):
+    epochs = config.n_iter or 5
+    config = replace(config, words=list(vectors), width=table.shape[1], n_iter=epochs)
+    with seeded(config.random_seed):
         model = Lstm(config)
     model.table[_SYMBOLS:] = nn.functional.layer_norm(table - table.mean(0), table.shape[1:])
     train = [example for example in train if len(example.labels)]
@@ -124,16 +127,15 @@ def fit(
     Loop(
         learner=model.to(accelerator.device),
         accelerator=accelerator,
-        epochs=config["n_iter"],
+        epochs=epochs,
         learning_rate=0.002,
-        seed=config["random_seed"],
+        seed=config.random_seed,
         progress=progress,
     ).run()
-    return restore(Stored(config, model.arrays()))
+    return State(config, to_arrays({name: w.half() for name, w in model.state_dict().items()}))
 
 
-def restore(stored: Stored) -> Lstm:
-    stored.expect(words=list[str], surface=bool, width=int)
-    model = Lstm(stored.config)
-    load_arrays(model.state_dict(), stored.arrays)
+def load(state: State[AnaphoricityConfig]) -> Lstm:
+    model = Lstm(state.config)
+    load_arrays(model.state_dict(), state.arrays)
     return model.eval()

@@ -7,19 +7,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
-from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
-from ..errors import damaged
-from ..extras import require
+from ..backends.neural.encoder.arrays import stored_weight
 from ..graph import MentionGraph
-from ..graph.graph import table_of
-from ..pipeline.archive import Arrays
-from ..pipeline.stored import Stored
-from ..progress import Progress
+from ..graph.access import table_of
+from ..modelfile.config import AnaphoricityConfig
+from ..state import State
+from ..util.extras import require
+from ..util.progress import Progress
 from .surface import MATCHES, SURFACE, surface_features
 from .targets import Labelled
 
@@ -55,6 +55,8 @@ def _pairs(count: int) -> tuple[npt.NDArray[np.intp], ...]:
 
 
 class Svm:
+    """The `weights` of hashed pairs of the features in `vocabulary`."""
+
     def __init__(self, vocabulary: Sequence[str], weights: npt.NDArray[np.float32]) -> None:
         self._numbers = {feature: at for at, feature in enumerate(vocabulary, 1)}
         self.weights = weights
@@ -73,21 +75,21 @@ class Svm:
         ]
         return np.asarray((1 + np.clip(margins, -1, 1)) / 2, dtype=np.float64)
 
-    def arrays(self) -> Arrays:
-        return {"weights": self.weights.astype(np.float16)}
-
 
 def fit(
-    config: dict[str, Any], train: Sequence[Labelled], dev: Sequence[Labelled], progress: Progress
-) -> Svm:
+    config: AnaphoricityConfig,
+    train: Sequence[Labelled],
+    dev: Sequence[Labelled],
+    progress: Progress,
+) -> State[AnaphoricityConfig]:
     require("learn", "training the svm detector")
     from scipy import sparse
     from sklearn.svm import LinearSVC
 
     examples = [features for example in train for features in _features(example.graph)]
     counts = Counter(feature for features in examples for feature in set(features))
-    config["features"] = sorted(name for name, count in counts.items() if count >= MIN_COUNT)
-    svm = Svm(config["features"], np.zeros(0, np.float32))
+    config = replace(config, features=sorted(name for name, n in counts.items() if n >= MIN_COUNT))
+    svm = Svm(config.features, np.zeros(0, np.float32))
     rows = [
         np.append(svm.expansion(features), (1 << _BITS) + at)
         for at, features in enumerate(examples)
@@ -98,15 +100,12 @@ def fit(
     matrix = sparse.csr_array((values, np.concatenate(rows, dtype=np.int32), offsets))
     del rows
     solver = LinearSVC(
-        loss="hinge", C=100, fit_intercept=False, tol=0.01, random_state=config["random_seed"]
+        loss="hinge", C=100, fit_intercept=False, tol=0.01, random_state=config.random_seed
     )
     solver.fit(matrix, np.concatenate([example.labels for example in train]))
-    svm.weights = (solver.coef_[0, : 1 << _BITS] * _SCALE).astype(np.float16).astype(np.float32)
-    return svm
+    return State(config, {"weights": (solver.coef_[0, : 1 << _BITS] * _SCALE).astype(np.float16)})
 
 
-def restore(stored: Stored) -> Svm:
-    weights = stored.arrays.get("weights")
-    if weights is None or weights.shape != (1 << _BITS,) or weights.dtype.kind != "f":
-        raise damaged("its weights are missing")
-    return Svm(stored.value("features", list[str]), weights.astype(np.float32))
+def load(state: State[AnaphoricityConfig]) -> Svm:
+    weights = stored_weight(state.arrays, "weights", [1 << _BITS])
+    return Svm(state.config.features, weights.astype(np.float32))

@@ -14,7 +14,7 @@ from ..corpus.annotation import distinct_mentions
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
 from ..graph import MentionGraph
-from ..graph.graph import table_of
+from ..graph.access import table_of
 from ..mentions import MentionTable, syntactic_mentions
 from ..syntax import Conventions, Syntax
 

@@ -7,9 +7,9 @@ from collections.abc import Collection
 import numpy as np
 import numpy.typing as npt
 
-from ..backends.neural.encoder import Encoder
-from ..errors import PlugcorefError
-from ..files import read_lines
+from ..backends.neural.encoder.torch_encoder import Encoder
+from ..util.errors import PlugcorefError
+from ..util.files import read_lines
 
 Vectors = dict[str, npt.NDArray[np.float32]]
 

@@ -3,28 +3,33 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 from ..data import model_file, sample_path
-from ..errors import PlugcorefError, warn
 from ..features.phrasing import in_words
-from ..files import StrPath
 from ..formats import Documents, read_documents
-from ..pipeline.archive import read_archive
-from ..pipeline.choosing import GOLD, find_backend, settings_by_owner
+from ..history import History
+from ..modelfile.archive import about_file, read_archive
+from ..modelfile.config import AnaphoricityConfig, DataSummary, ModelFile, as_json
 from ..pipeline.ensemble import members_of
-from ..pipeline.graph_training import task_of
-from ..pipeline.history import History, history_in
-from ..pipeline.resolver import LAYERS, GraphResolver
-from ..pipeline.stored import Stored, about_file
-from ..pipeline.training_text import training_text
-from ..registry import installed
+from ..pipeline.finding import task_of
+from ..pipeline.parts import ModelParts
+from ..pipeline.pipeline import LAYERS
+from ..plugins.backends import find_backend
+from ..protocols import NamesWeights
 from ..search.approach import linking_labels
-from ..tables import Table
+from ..state import State, section
+from ..training.text import training_text
+from ..util.errors import PlugcorefError, warn
+from ..util.files import StrPath
+from ..util.registry import installed
+from ..util.tables import Table
 from .loading import load
-from .model import Model, stored_of
+from .model import Model
 
 _Weighted = Sequence[tuple[str, float]]
 _COUNTS = ("documents", "words", "gold entities", "coreferent mentions", "prompts", "tokens")
@@ -32,28 +37,32 @@ _COUNTS = ("documents", "words", "gold entities", "coreferent mentions", "prompt
 
 @dataclass(frozen=True)
 class Inspection:
-    """`features` are names and weights, the largest first, and `note` says where they are from."""
+    """What `inspect` returns. It prints as text, and shows as tables in a notebook.
+
+    Attributes:
+        facts: What the model is, in words.
+        config: As `Model.config`.
+        history: The epochs of its training.
+        features: Names and weights, the largest first.
+        note: Where those features are from.
+        training_text: The text of the training data that the file holds, by where it has it.
+    """
 
     facts: Mapping[str, str]
     config: Mapping[str, Any]
     history: History
     features: _Weighted
     note: str
-
-    @property
-    def training_text(self) -> dict[str, list[str]]:
-        """The text of the training data that the model file holds, by where it has it."""
-        return training_text(self.config)
+    training_text: Mapping[str, Sequence[str]]
 
     def to_dict(self) -> dict[str, Any]:
         """What `plugcoref inspect -json` prints."""
-        config = {name: value for name, value in self.config.items() if name != "feature_names"}
         features = [
             {"feature": name, "words": in_words(name)[0], "weight": weight}
             for name, weight in self.features
         ]
         shown = {"facts": dict(self.facts), "features": features, "note": self.note}
-        return {**config, **shown, "training_text": self.training_text}
+        return {**self.config, **shown, "training_text": self.training_text}
 
     def _groups(self) -> dict[str, list[tuple[str, str]]]:
         """The features in words, with their weights, under their headings."""
@@ -114,92 +123,88 @@ def inspect(
     """
     if top < 0:
         raise PlugcorefError("top must be 0 or more")
-    if isinstance(model, Model):
-        return _inspection(stored_of(model), model, documents, top, {})
-    stored = Stored(*read_archive(path := model_file(model)))
-    with about_file(path):
-        return _inspection(stored, path, documents, top, plugins)
+    path = "" if isinstance(model, Model) else model_file(model)
+    with about_file(path) if path else nullcontext():
+        file: State[Any] = model._parts.file() if isinstance(model, Model) else read_archive(path)
+        config, text = file.config, training_text(file.config)
+        if isinstance(config, AnaphoricityConfig):
+            facts = {"backend": "anaphoricity", "detector": config.detector}
+            facts |= {"target": config.target, "mentions": config.mentions}
+            return Inspection(facts, as_json(config), History(), [], "", text)
+        opened = partial(load, path, **plugins) if path else lambda: cast("Model", model)
+        features, note, is_run = _named_weights(file, opened, documents)
+        for role in () if is_run else plugins:
+            warn(f"{role} has no effect, since the model is not run")
+        history = History(config.origin.history)
+        return Inspection(_facts(file), as_json(config), history, features[:top], f"{note}.", text)
 
 
-def _inspection(
-    stored: Stored,
-    model: Model | StrPath,
-    documents: Documents | None,
-    top: int,
-    plugins: Mapping[str, Any],
-) -> Inspection:
-    name = stored.value("backend", str)
-    facts, history = dict(_facts(stored)), history_in(stored.config)
-    training_text(stored.config)  # so that damage shows now, with the file's name
-    named = (
-        getattr(find_backend(name), "named_weights", None)
-        if name in installed("backends")
-        else None
-    )
-    is_run = bool(named) and bool(documents or "feature_names" not in stored.config)
-    for role in () if is_run else plugins:
-        warn(f"{role} has no effect, since the model is not run")
-    if named is None:
-        note = f"The {name} backend has no weight for each feature, so none are listed."
-        return Inspection(facts, stored.config, history, [], note)
-    note = "These are the weightiest features"
-    features = None if documents else named(stored)
-    if features is None:
-        place = "the given documents" if documents else "the bundled sample, as the file names none"
-        note += f" that occur in {place}"
-        try:
-            model = model if isinstance(model, Model) else load(model, **plugins)
-            features = named(stored, *_graphs(model, documents or sample_path("train")))
-        except PlugcorefError as error:
-            if documents:
-                raise
-            features, note = [], f"Its features cannot be named, since {error.cause}"
-    return Inspection(facts, stored.config, history, features[:top], f"{note}.")
+def _named_weights(
+    file: ModelFile, opened: Callable[[], Model], documents: Documents | None
+) -> tuple[_Weighted, str, bool]:
+    """With a note of where they are from, and whether the model was run for them."""
+    name, note = file.config.backend.name, "These are the weightiest features"
+    backend = find_backend(name) if name in installed("backends") else None
+    if not (backend and isinstance(backend.plugin, NamesWeights)):
+        return [], f"The {name} backend has no weight for each feature, so none are listed", False
+    state = backend.state(file.config.backend, section("backend", file.arrays))
+    if not documents and (features := backend.plugin.named_weights(state)) is not None:
+        return features, note, False
+    place = "the given documents" if documents else "the bundled sample, as the file names none"
+    try:
+        graphs = _graphs(opened()._parts, documents or sample_path("train"))
+        return (
+            backend.plugin.named_weights(state, *graphs) or [],
+            f"{note} that occur in {place}",
+            True,
+        )
+    except PlugcorefError as error:
+        if documents:
+            raise
+        return [], f"Its features cannot be named, since {error.cause}", True
 
 
-def _graphs(model: Model, documents: Documents) -> tuple[Iterator[Any], list[bool]]:
-    resolver, request = model._resolver, model._request(None, None, 0)
-    assert isinstance(resolver, GraphResolver)
-    tasks = (task_of(g, model._config["mentions"] == GOLD) for g in read_documents(documents))
-    instances = (resolver.instance([resolver.find(task, request)]) for task in tasks)
-    return ((each.features, each.arcs) for each in instances), linking_labels(resolver.approach)
+def _graphs(parts: ModelParts, documents: Documents) -> tuple[Iterator[Any], list[bool]]:
+    pipeline, options = parts.pipeline, parts.options()
+    assert pipeline
+    tasks = (task_of(gold, parts.takes_gold_mentions) for gold in read_documents(documents))
+    instances = (pipeline.instance([pipeline.find(task, options)]) for task in tasks)
+    return ((each.features, each.arcs) for each in instances), linking_labels(pipeline.approach)
 
 
-def _facts(stored: Stored) -> Iterator[tuple[str, str]]:
-    config, value = stored.config, stored.value
-    plugins, network = value("plugins", dict[str, str], {}), value("network", dict, {})
-    members, arrays = len(value("members", list, [])), members_of(stored)[0].arrays
+def _facts(file: ModelFile) -> dict[str, str]:
+    config, stored, arrays = file.config, file.config.pipeline, members_of(file)[0].arrays
+    settings = {n: v for each in reversed(config.sections) for n, v in each.settings.items()}
+    plugins, requires = (stored.search.plugins, stored.requires) if stored else ({}, [])
     weights = sum(array.size for array in arrays.values() if array.dtype.kind == "f")
     facts = {
-        "backend": config["backend"],
-        "ensemble": members and f"of {members + 1} models; the rest is of the first",
+        "backend": config.backend.name,
+        "ensemble": config.members
+        and f"of {len(config.members) + 1} models; the rest is of the first",
         **plugins,
-        "encoder": network.get("encoder") or config.get("encoder"),
-        "mentions": " and ".join(filter(None, [config.get("mentions"), plugins.get("mentions")])),
-        "language": config.get("language"),
-        "reads": ", ".join(LAYERS.get(name, name) for name in value("layers", list[str], [])),
-        "schemes": ", ".join(value("schemes", dict, {})),
-        "singletons": {True: "kept", False: "dropped", None: ""}[value("singletons", bool, None)],
-        "templates": len(value("templates", list, [])),
-        "without": " ".join(value("without", list[str], [])),
-        "weights": f"{weights:,}" if weights else "",
-        "trained on": _training_data(stored),
-        "kept epoch": config.get("best_epoch"),
+        "encoder": settings.get("encoder"),
+        "mentions": " and ".join(
+            map(str, filter(None, [settings.get("mentions"), plugins.get("mentions")]))
+        ),
+        "language": config.text.language,
+        "reads": ", ".join(LAYERS.get(name, name.replace("_", " ")) for name in requires),
+        "schemes": ", ".join(config.schemes),
+        "singletons": "kept" if config.scheme.singletons else "dropped",
+        "templates": stored and len(stored.features.templates),
+        "without": " ".join(config.origin.without),
+        "weights": weights and f"{weights:,}",
+        "trained on": _training_data(config.origin.data),
+        "kept epoch": config.origin.kept_epoch,
     }
-    settings = settings_by_owner().get(f"-backend {config['backend']}", {})
-    known = [name for name in settings if name in config and name not in facts]
-    chosen = {name: config[name] for name in known} | value("learner_settings", dict, {})
-    facts["settings"] = ", ".join(f"{name}={own}" for name, own in chosen.items())
-    facts["made by"] = f"plugcoref {config.get('plugcoref_version', '')}"
-    return ((name, str(text)) for name, text in facts.items() if text)
+    others = ((name, v) for name, v in settings.items() if name not in facts and v is not None)
+    facts["settings"] = ", ".join(f"{name}={value}" for name, value in others)
+    facts["made by"] = f"plugcoref {config.origin.plugcoref_version}"
+    return {name: str(text) for name, text in facts.items() if text}
 
 
-def _training_data(stored: Stored) -> str:
-    tally = stored.value("training_data", dict[str, int], {})
-    counts = [f"{tally[name]:,} {name}" for name in _COUNTS if name in tally]
-    files = ", ".join(stored.value("training_files", list[str], []))
-    text = ": ".join(filter(None, [files, ", ".join(counts)]))
-    if "init" not in stored.config:
+def _training_data(data: DataSummary) -> str:
+    counts = [f"{data.counts[name]:,} {name}" for name in _COUNTS if name in data.counts]
+    text = ": ".join(filter(None, [", ".join(data.files), ", ".join(counts)]))
+    if data.initial is None:
         return text
-    start = stored.part("init", "")
-    return f"{text}; going on from {start.value('model', str)} ({_training_data(start)})"
+    return f"{text}; going on from {data.initial_name} ({_training_data(data.initial)})"

@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any, cast
 
 from ..data import model_file
-from ..errors import PlugcorefError
-from ..files import StrPath
-from ..pipeline.archive import parse_archive, read_archive
-from ..pipeline.ensemble import check_alike, ensemble_of, joined, members_of
-from ..pipeline.loading import plan_loading
-from ..pipeline.stages import Resolver, request_for
-from ..pipeline.stored import Stored, about_file
-from ..plugins import ROLES, assemble
-from ..text.preparing import TEXT_RULES
+from ..modelfile.archive import about_file, read_archive
+from ..modelfile.config import ModelConfig
+from ..pipeline.ensemble import check_alike, joined
+from ..pipeline.loading import LoadOptions
+from ..plugins import assemble
+from ..plugins.assembly import plugins_in
+from ..util.errors import PlugcorefError
+from ..util.files import StrPath
 from .model import Model
-from .pickling import Opening
+from .restoring import restore
 from .training import train
 
 
@@ -35,65 +32,35 @@ def load(
     backend: object = None,
     **options: Any,
 ) -> Model:
-    """Open a model file, or the bundled `english` (the default) or `english-fast`.
+    """Open a model.
 
-    Plugins that it was trained with must be installed, or be passed again, since a model file
-    never runs code by itself. `options` are flags of `plugcoref-predict`, and hold for this run.
-    A list of files gives their ensemble.
+    A model file never runs code by itself. So the plugins that it was trained with must be
+    installed, or be passed again under the names that `train` took them by.
+
+    Args:
+        path: A model file, or the bundled "english" (the default) or "english-fast". A list of
+            those gives their ensemble.
+        approach: The approach, if it is not installed.
+        extractor: The search space, likewise.
+        perceptron: The decoder, likewise.
+        clusterer: A clusterer, which may also replace the model's own.
+        features: The features, if they are not installed.
+        mentions: A finder that is not installed, or a `find_mentions` to go on from the model's.
+        backend: The backend, if it is not installed.
+        **options: Settings for this run, such as `device`, `language`, `parser` and `scheme`.
+            `plugcoref-predict -help` lists them.
     """
-    is_one = path is None or isinstance(path, str | bytes | os.PathLike)
+    given = LoadOptions.of(plugins_in(locals()) | options | {"backend": backend})
+    is_one = path is None or isinstance(path, str | os.PathLike)
     paths = list(map(model_file, cast("Sequence[StrPath]", [path] if is_one else path)))
     if not paths:
         raise PlugcorefError("the list of models is empty")
-    models = [Stored(*read_archive(each)) for each in paths]
-    for each, model in zip(paths[1:], models[1:], strict=True):
+    files = [read_archive(each, ModelConfig) for each in paths]
+    for each, file in zip(paths[1:], files[1:], strict=True):
         with about_file(each):
-            check_alike(models[0], model)
-    plugins = {
-        "approach": approach,
-        "extractor": extractor,
-        "perceptron": perceptron,
-        "clusterer": clusterer,
-        "features": features,
-        "mentions": mentions,
-    }
+            check_alike(files[0].config, file.config)
     with about_file(" and ".join(map(str, paths))):
-        return restored(joined(models), Opening(backend, plugins, options))
-
-
-def load_bytes(data: bytes, options: Mapping[str, Any]) -> Model:
-    """As `load`, from a file's contents and its other arguments."""
-    others = dict(options)
-    plugins = {role: others.pop(role, None) for role in ROLES if role != "cost_function"}
-    opening = Opening(others.pop("backend", None), plugins, others)
-    return restored(Stored(*parse_archive(io.BytesIO(data))), opening)
-
-
-def restored(stored: Stored, opening: Opening) -> Model:
-    first, *others = members = members_of(stored)
-    for other in others:
-        check_alike(first, other)
-    resolvers, settings = zip(*(_resolver(member, opening) for member in members), strict=True)
-    resolver = ensemble_of(resolvers) if others else resolvers[0]
-    return Model(resolver, settings[0], stored.config, opening)
-
-
-def _resolver(stored: Stored, opening: Opening) -> tuple[Resolver, Any]:
-    """With its settings."""
-    kind = stored.value("backend", str)
-    if kind == "anaphoricity":
-        raise PlugcorefError("this is an anaphoricity detector, which resolves nothing")
-    if kind == "checkpoint":
-        raise PlugcorefError("this is the checkpoint of a training; run that again to finish it")
-    if not 1 <= stored.value("text_rules", int, 1) <= TEXT_RULES:
-        raise PlugcorefError("the model reads text by newer rules; upgrade plugcoref")
-    loading = plan_loading(stored, *opening)
-    if "anaphoricity_detector" in stored.config:
-        from ..anaphoricity.marking import DetectorMarker
-
-        loading = replace(loading, marker=DetectorMarker.restore(loading))
-    request_for(stored.config, loading.settings, None, None)  # which refuses a wrong scheme
-    return loading.backend.restore(loading), loading.settings
+        return Model(restore(joined(files), given), given)
 
 
 def needs_no_file(paths: Sequence[str], options: Mapping[str, Any]) -> bool:

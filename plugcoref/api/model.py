@@ -2,32 +2,32 @@
 
 from __future__ import annotations
 
-import io
-import json
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import asdict, replace
-from typing import Any, cast
+from types import ModuleType
+from typing import Any
 from uuid import uuid4
 
-from ..clusterers.characters.hints import checked_hints
 from ..corpus import Annotated, Document, Mention
 from ..corpus.annotation import distinct_mentions
-from ..errors import PlugcorefError
-from ..files import StrPath
-from ..pipeline.archive import dump_archive, write_archive
-from ..pipeline.choosing import check_options
+from ..corpus.given_inputs import Task
+from ..corpus.hints import checked_hints
+from ..history import History
+from ..modelfile.archive import archive_bytes, read_archive, write_archive
+from ..modelfile.config import ModelConfig, as_json
 from ..pipeline.explanation import Explanation
-from ..pipeline.history import History, history_in
-from ..pipeline.replies import Replies
-from ..pipeline.resolver import GraphResolver
-from ..pipeline.stages import Remembered, Request, Resolver, Task, request_for
-from ..pipeline.stored import Stored
-from ..settings import make_settings
-from ..syntax.conventions import AUTO
-from ..text.descriptions import with_names
+from ..pipeline.loading import LoadOptions
+from ..pipeline.parts import ModelParts
+from ..plugins.backends import check_options
+from ..protocols import PredictOptions
+from ..rewriting.descriptions import with_names
 from ..text.preparing import Speakers, Text, TextPreparer, preset_mentions
-from .pickling import Opening, unpickled
+from ..util.errors import PlugcorefError, PlugcorefWarning
+from ..util.files import StrPath
+from ..util.settings import make_settings
+from .restoring import restore
 
 Spans = Iterable[Mention | Sequence[int]]
 
@@ -35,7 +35,7 @@ _END = object()
 
 
 class Model:
-    """A resolver, from `train` or `load`.
+    """Finds the entities of documents and texts. `train` and `load` make one.
 
     >>> import plugcoref
     >>> model = plugcoref.train("lemma")
@@ -44,42 +44,37 @@ class Model:
     [[(0,), (2,)]]
     """
 
-    def __init__(
-        self,
-        resolver: Resolver,
-        settings: Any,
-        config: Mapping[str, Any],
-        _opening: Opening | None = None,
-    ) -> None:
-        self._resolver, self._settings, self._config = resolver, settings, config
-        self._opening, self._token = _opening or Opening(None, {}, {}), uuid4().hex
-        self._repeated, self._remembered = False, cast("Remembered | None", None)
-        self._replies: Replies | None = None
+    def __init__(self, parts: ModelParts, given: LoadOptions) -> None:
+        self._parts, self._given, self._token = parts, given, uuid4().hex
+        self._run_options: Mapping[str, Any] = {}  # fields of PredictOptions
+        text, settings = parts.config.text, parts.settings
+        language = given.settings.get("language") or text.language
         self._preparer = TextPreparer(
-            settings.parser,
-            "en" if settings.language == AUTO else settings.language,
-            config.get("text_rules", 1),
-            english=settings.language == "en",
+            settings.parser, language, is_structured=text.layout == "structured"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
-        contents = json.dumps(dict(self._config)), self._resolver.arrays()
-        return unpickled, (self._token, *contents, self._opening.by_name())
+        given = LoadOptions(
+            _reference(self._given.backend),
+            by_name(self._given.plugins),
+            dict(self._given.settings),
+        )
+        return _unpickled, (self._token, as_bytes(self), given)
 
     def __copy__(self) -> Model:
-        twin = Model(self._resolver, self._settings, self._config, self._opening)
-        twin._preparer = self._preparer
+        twin = object.__new__(Model)
+        vars(twin).update(vars(self), _token=uuid4().hex)
         return twin
 
     @property
     def config(self) -> dict[str, Any]:
-        """Everything that the model was trained with."""
-        return deepcopy(dict(self._config))
+        """Everything that the model was trained with, as its file has it: a section a component."""
+        return dict(as_json(self._parts.config))
 
     @property
     def history(self) -> History:
         """The epochs of its training."""
-        return history_in(self._config)
+        return History(self._parts.config.origin.history)
 
     def predict(
         self,
@@ -93,19 +88,23 @@ class Model:
         scheme: str | None = None,
         k_best: int = 0,
     ) -> Annotated:
-        """Resolve a document, a string, a list of words, or a list of such lists.
+        """Find the entities of one text.
 
-        With `mentions`, those are linked and no others are looked for. They are `Mention`s, or
-        pairs: half-open characters of a string, and otherwise first and last words. The result
-        names them in `supplied_inputs`, or with `mentions_are_gold` in `gold_inputs`.
-        `speakers` has one for each word, sentence, or line of a string, or a list for each
-        sentence. `people` gives hints, as in `{"Ann": {"aliases": ["Nan"], "gender": "female"}}`.
-        `singletons` keeps unlinked mentions, by default if the training data had them. `scheme`
-        names a training corpus to imitate. `k_best` fills the annotation's `candidates`.
+        Args:
+            document: A `Document`, a string, a list of words, or a list of such lists.
+            mentions: These are linked, and no others are looked for. They are `Mention`s, or
+                pairs: half-open characters of a string, and otherwise first and last words. The
+                result names them in `supplied_inputs`.
+            mentions_are_gold: The result names them in `gold_inputs` instead.
+            speakers: One for each word, sentence, or line of a string, or a list for each sentence.
+            people: Hints, as in `{"Ann": {"aliases": ["Nan"], "gender": "female"}}`.
+            singletons: Whether unlinked mentions are kept; by default, if the training data's were.
+            scheme: The name of a training corpus to imitate.
+            k_best: How many of each mention's antecedents go into the annotation's `candidates`.
         """
-        request = self._request(singletons, scheme, k_best, people)
+        options = self._options(singletons, scheme, k_best, people)
         task = self._task(document, mentions, mentions_are_gold, speakers)
-        [result] = self._resolver.resolve([task], request)
+        [result] = self._parts.resolver.resolve([task], options)
         return with_names(result)
 
     def predict_all(
@@ -130,30 +129,35 @@ class Model:
             raise PlugcorefError(f"predict_all takes a list of texts or documents, not one {kind}")
         rows = _aligned(documents, mentions=mentions, speakers=speakers)
         tasks = (self._task(text, spans, mentions_are_gold, names) for text, spans, names in rows)
-        request = self._request(singletons, scheme, k_best, people)
-        return map(with_names, self._resolver.resolve(tasks, request))
+        options = self._options(singletons, scheme, k_best, people)
+        return map(with_names, self._parts.resolver.resolve(tasks, options))
 
     def explain(
         self, document: Document, *, mentions: Spans | None = None, scheme: str | None = None
     ) -> Explanation:
         """The candidates of each decision in one document, and what made their scores."""
-        task = self._task(document, mentions, False)
-        return self._resolver.explain(task, self._request(None, scheme, 0))
+        if (pipeline := self._parts.pipeline) is None:
+            raise PlugcorefError("this model scores no candidates, so it has nothing to explain")
+        return pipeline.explain(
+            self._task(document, mentions, False), self._options(None, scheme, 0)
+        )
 
     def save(self, path: StrPath) -> None:
-        write_archive(path, self._config, self._resolver.arrays())
+        """Write the model's file, which `load` opens."""
+        write_archive(path, self._parts.file())
 
-    def _request(
+    def _options(
         self, singletons: bool | None, scheme: str | None, k_best: int, people: object = None
-    ) -> Request:
+    ) -> PredictOptions:
         if k_best < 0:
             raise PlugcorefError("k_best must be 0 or more")
-        request = request_for(self._config, self._settings, singletons, scheme)
-        hints = () if people is None else checked_hints(people)
-        if hints and not self._resolver.takes_hints:
-            raise PlugcorefError("only a model whose clusterer is people takes hints of people")
-        request = replace(request, repeated=self._repeated, remembered=self._remembered)
-        return replace(request, k_best=k_best, people=hints, replies=self._replies)
+        options, hints = (
+            self._parts.options(scheme),
+            () if people is None else checked_hints(people),
+        )
+        if singletons is not None:
+            options = replace(options, scheme=replace(options.scheme, singletons=singletons))
+        return replace(options, k_best=k_best, people=hints, **self._run_options)
 
     def _task(
         self,
@@ -181,60 +185,59 @@ def _aligned(documents: Iterable[Any], **lists: Iterable[Any] | None) -> Iterato
         raise PlugcorefError(f"there are more lists of {name} than documents")
 
 
+_latest: dict[str, Model] = {}
+
+
+def _unpickled(token: str, data: bytes, given: LoadOptions) -> Model:
+    """A pool sends the model again with each chunk of work, and an encoder is slow to load."""
+    if token not in _latest:
+        _latest.clear()
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", PlugcorefWarning)  # the original has given them
+            _latest[token] = Model(restore(read_archive(data, ModelConfig), given), given)
+    return _latest[token]
+
+
+def by_name(plugins: Mapping[str, Any]) -> dict[str, Any]:
+    """With a path or an import name for each module, since modules do not pickle."""
+    return {role: _reference(plugin) for role, plugin in plugins.items()}
+
+
+def _reference(plugin: object) -> object:
+    if not isinstance(plugin, ModuleType):
+        return plugin
+    is_in_package = bool(plugin.__package__) or not plugin.__file__
+    return plugin.__name__ if is_in_package else plugin.__file__
+
+
 # What the commands need of a model, and users do not.
 
 
-def prepare(model: Model) -> int:
-    """Fail now if `predict` would on any document. Returns how many it can take at once."""
-    return model._resolver.prepare()
+def parts_of(model: Model) -> ModelParts:
+    return model._parts
 
 
 def as_bytes(model: Model) -> bytes:
-    dump_archive(stream := io.BytesIO(), model._config, model._resolver.arrays())
-    return stream.getvalue()
+    return archive_bytes(model._parts.file())
 
 
-def stored_of(model: Model) -> Stored:
-    """As its file would give it back."""
-    return Stored(json.loads(json.dumps(dict(model._config))), model._resolver.arrays())
+def from_bytes(data: bytes, arguments: Mapping[str, Any]) -> Model:
+    """As `load`, from a file's contents and its other arguments."""
+    given = LoadOptions.of(arguments)
+    return Model(restore(read_archive(data, ModelConfig), given), given)
 
 
-def adds_zeros(model: Model) -> bool:
-    return isinstance(model._resolver, GraphResolver) and model._resolver.finder.adds_zeros
-
-
-def reads_ahead(model: Model) -> bool:
-    return model._resolver.reads_ahead
-
-
-def check_people(model: Model, people: object) -> None:
-    model._request(None, None, 0, people)
-
-
-def spans_documents(model: Model) -> bool:
-    return getattr(model._settings, "scope", "document") != "document"
-
-
-def remembering(model: Model, remembered: Remembered) -> Model:
-    """The same model, for documents that other models will be given too."""
+def with_run_options(model: Model, **options: Any) -> Model:
+    """The same model, with these fields in the `PredictOptions` of each call."""
     twin = copy(model)
-    twin._repeated, twin._remembered = True, remembered
+    twin._run_options = options
     return twin
 
 
-def keeping_replies(model: Model, replies: Replies | None) -> Model:
-    """The same model, for a run that can be resumed."""
-    twin = copy(model)
-    twin._replies = replies
-    return twin
-
-
-def variant_of(model: Model, **options: Any) -> Model:
+def variant_of(model: Model, **changes: Any) -> Model:
     """The same weights with other settings, for one of several runs over the same documents."""
-    cls = type(model._settings)
-    check_options(options, [cls], model._config["backend"], at_load=True)
-    variant = copy(model)
-    variant._settings = make_settings(cls, asdict(model._settings) | options)
-    variant._opening = model._opening._replace(options={**model._opening.options, **options})
-    variant._repeated = True
+    parts, variant = model._parts, with_run_options(model, repeated=True)
+    check_options(changes, [cls := type(parts.settings)], parts.config.backend.name, at_load=True)
+    variant._parts = replace(parts, settings=make_settings(cls, asdict(parts.settings) | changes))
+    variant._given = model._given._replace(settings={**model._given.settings, **changes})
     return variant

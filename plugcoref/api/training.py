@@ -9,23 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from ..data import model_file, sample_path
-from ..errors import PlugcorefError, warn
-from ..files import StrPath
 from ..formats import Documents, read_documents
-from ..pipeline.archive import read_archive
-from ..pipeline.choosing import RULES, is_hook
-from ..pipeline.history import Epoch, Recorder
-from ..pipeline.stages import Remembered
-from ..pipeline.start import Start
-from ..pipeline.stored import Stored
-from ..pipeline.training import Sources, Training, plan_training, run_training
-from ..pipeline.training_text import tell_of_training_text
-from ..plugins import ROLES, assemble
+from ..history import Epoch
+from ..modelfile.archive import read_archive
+from ..modelfile.config import CheckpointConfig, ModelConfig
+from ..pipeline.loading import LoadOptions
+from ..plugins import assemble
+from ..plugins.assembly import plugins_in
+from ..plugins.backends import RULES, is_hook
 from ..plugins.template_lists import is_template_list
-from ..progress import Progress
-from ..settings import settings_in
-from .model import Model, stored_of
-from .pickling import Opening
+from ..protocols import MentionCache
+from ..training.fitting import fit_model
+from ..training.plan import Sources, TrainingPlan, plan_training
+from ..training.start import StartingPoint
+from ..training.text import tell_of_training_text
+from ..util.errors import PlugcorefError, warn
+from ..util.files import StrPath
+from ..util.progress import Progress
+from ..util.registry import installed
+from ..util.settings import settings_in
+from .model import Model
 
 
 def train(
@@ -47,31 +50,41 @@ def train(
     progress: bool = False,
     **options: Any,
 ) -> Model:
-    """Train a model. The arguments and `options` are the flags of `plugcoref-train`.
+    """Train a model.
 
-    `approach` and `backend` are by default those of `init`, the model to go on from, or else
-    `ranking` and `perceptron`. They, `mentions` and the other plugins may also be objects, and
-    `features` a list of templates. `documents` and `dev` are paths or the `Annotated` values that
-    `read` yields, or a dict of those by the name of their corpus. With no documents, the bundled
-    sample is used. `callback` is given each `Epoch`, and may raise `StopIteration` to end the
-    training. A network's training keeps its state in the file `checkpoint`, and resumes from it.
-    `jobs` processes find and describe the mentions of the documents.
+    A plugin is an installed name, "FILE.py", "module:object", or the object itself.
+
+    Args:
+        approach: The search space and the decoder. By default, that of `init`, or "ranking".
+        documents: Paths, or the `Annotated` values that `read` yields, or a dict of those by the
+            name of their corpus. By default, the bundled sample.
+        dev: The same, to be scored after each epoch.
+        backend: What learns the scores. By default, that of `init`, or "perceptron".
+        features: A plugin that adds features, or a file or list of templates to use instead.
+        extractor: Replaces the approach's search space.
+        perceptron: Replaces its decoder, and may be a class in cort's style.
+        cost_function: Replaces its cost.
+        clusterer: Replaces its clusterer.
+        init: A model, or its file, to go on from.
+        without: Attributes, comparisons or @groups whose templates are left out.
+        callback: Is given each `Epoch`, and may raise `StopIteration` to end the training.
+        checkpoint: A file in which a network's training keeps its state, and resumes from.
+        jobs: Processes that find and describe the mentions of the documents.
+        progress: Whether to print progress on stderr.
+        **options: The backend's settings, which `plugcoref-train -help` lists. All backends have
+            `random_seed`, `language`, `singletons`, `scheme` and `parser`. Those that search a
+            graph have `mentions`, `scope`, `subtopics`, `anaphoricity` and `prune`. The perceptron
+            has `n_iter`, `cost_scaling` and `dropout`, and a network `encoder`, `n_iter` and more.
     """
-    plugins = {
-        "approach": approach,
-        "extractor": extractor,
-        "perceptron": perceptron,
-        "cost_function": cost_function,
-        "clusterer": clusterer,
-        "features": features,
-    }
-    arguments = {**plugins, **options, "backend": backend, "init": init, "without": without}
+    arguments = (
+        plugins_in(locals()) | options | {"backend": backend, "init": init, "without": without}
+    )
     if not (callback is None or callable(callback)):
         raise PlugcorefError("callback must be a function of an Epoch")
     model = Plan(arguments, documents, dev, progress).run(
-        checkpoint=checkpoint, recorder=Recorder(callback), jobs=jobs
+        checkpoint=checkpoint, callback=callback, jobs=jobs
     )
-    if checkpoint is not None and "network" not in model.config:
+    if checkpoint is not None and not os.path.exists(checkpoint):
         warn("checkpoint has no effect, since no network is trained")
     if callback and not model.history:
         warn("callback has no effect, since the training has no epochs")
@@ -95,11 +108,11 @@ def train_many(
         warn("random_seed has no effect, since the seeds are given")
     corpus = list(read_documents(sample_path("train") if documents is None else documents))
     key = None if dev is None else list(read_documents(dev))
-    remembered: Remembered = {}
+    cache: MentionCache = {}
     for approach in approaches:
         for seed in seeds:
             arguments = {**options, "approach": approach, "backend": backend, "random_seed": seed}
-            yield approach, seed, Plan(arguments, corpus, key, progress).run(remembered=remembered)
+            yield approach, seed, Plan(arguments, corpus, key, progress).run(mention_cache=cache)
 
 
 def train_to_file(path: StrPath, **arguments: Any) -> Model | None:
@@ -119,7 +132,7 @@ def train_to_file(path: StrPath, **arguments: Any) -> Model | None:
 
 def _is_checkpoint(path: Path) -> bool:
     try:
-        return read_archive(path)[0].get("backend") == "checkpoint"
+        return bool(read_archive(path, CheckpointConfig))
     except PlugcorefError:
         return False
 
@@ -138,63 +151,53 @@ class Plan:
         progress: bool = False,
     ) -> None:
         options = dict(arguments)
-        plugins = {role: options.pop(role, None) for role in ROLES if role != "mentions"}
-        backend, init, without = (options.pop(n, None) for n in ("backend", "init", "without"))
+        init, without = options.pop("init", None), options.pop("without", None)
+        given, start = LoadOptions.of(options), None
         if isinstance(init, Model):  # which has the plugins that its file would have to be given
-            given = {role: spec for role, spec in plugins.items() if spec is not None}
-            own = init._opening.plugins.items()
-            plugins |= {r: spec for r, spec in own if not is_template_list(spec)} | given
-            backend = backend or init._opening.backend
-        start = None if init is None else _start(init)
-        if start is None and plugins["approach"] is None:
-            plugins["approach"] = "ranking"
-        backend = start.backend(backend) if start else backend or "perceptron"
+            own = {r: spec for r, spec in init._given.plugins.items() if not is_template_list(spec)}
+            given = LoadOptions(
+                given.backend or init._given.backend, own | dict(given.plugins), given.settings
+            )
+            start = StartingPoint("a model in memory", init._parts.file())
+        elif init is not None:
+            start = StartingPoint(
+                os.path.basename(init), read_archive(model_file(init), ModelConfig)
+            )
         self.training = plan_training(
-            plugins,
-            backend,
-            options,
+            given,
             sample_path("train") if documents is None else documents,
             {} if dev is None else dev,
             Progress(progress),
             without=[without] if isinstance(without, str) else list(map(str, without or ())),
             start=start,
         )
-        self._opening = _opening(self.training, plugins, backend, options)
-        if documents is None and self.training.backend_name != RULES:
+        self._given = _given_again(self.training, given)
+        if documents is None and self.training.backend.name != RULES:
             self.training.progress.say(
                 "Training on the bundled sample, which is too small for more than a trial."
             )
 
     def run(self, **changes: Any) -> Model:
-        """`changes` are fields of `Training`."""
-        training = replace(self.training, **changes)
-        if not (isinstance(training.jobs, int) and training.jobs > 0):
+        """`changes` are fields of `TrainingPlan`."""
+        plan = replace(self.training, **changes)
+        if not (isinstance(plan.jobs, int) and plan.jobs > 0):
             raise PlugcorefError("jobs must be 1 or more")
-        if getattr(training.settings, "anaphoricity", None) is not None:
-            from ..anaphoricity.marking import DetectorMarker
+        if plan.finder and plan.settings.anaphoricity is not None:
+            from ..anaphoricity.filtering import DetectorFilter
 
-            training = replace(training, marker=DetectorMarker.for_training(training))
-        fitted = run_training(training)
-        tell_of_training_text(fitted.config, training.progress)
-        return Model(*fitted, self._opening)
-
-
-def _start(init: Model | StrPath) -> Start:
-    if isinstance(init, Model):
-        return Start("a model in memory", stored_of(init))
-    return Start(os.path.basename(init), Stored(*read_archive(model_file(init))))
+            plan = replace(plan, anaphoricity=DetectorFilter.for_training(plan))
+        parts = fit_model(plan)
+        tell_of_training_text(parts.config, plan.progress)
+        return Model(parts, self._given)
 
 
-def _opening(
-    training: Training, plugins: Mapping[str, object], backend: object, options: Mapping[str, Any]
-) -> Opening:
-    """What `load` would need to be given again, of all that `train` was."""
-    kept = {role: plugin for role, plugin in plugins.items() if role != "cost_function"}
-    if is_hook(options.get("mentions")):
-        kept["mentions"] = options["mentions"]
-    described = settings_in(type(training.settings))
-    unrecorded = {
-        name for name, setting in described.items() if setting.at_load and not setting.recorded
-    }
-    options = {name: value for name, value in training.options.items() if name in unrecorded}
-    return Opening(None if training.backend_name == RULES else backend, kept, options)
+def _given_again(plan: TrainingPlan, given: LoadOptions) -> LoadOptions:
+    """What `load` would need to be given, of all that `train` was."""
+    plugins = {role: spec for role, spec in given.plugins.items() if role != "cost_function"}
+    is_own_finder = plan.finder and plan.finder.name not in installed("mentions")
+    if "mentions" in plugins and not (is_own_finder or is_hook(plugins["mentions"])):
+        del plugins["mentions"]
+    described = settings_in(type(plan.settings))
+    unrecorded = {name for name, each in described.items() if each.at_load and not each.recorded}
+    settings = {name: value for name, value in plan.given.items() if name in unrecorded}
+    return LoadOptions(None if plan.backend.name == RULES else given.backend, plugins, settings)

@@ -7,8 +7,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..corpus import Annotated, Annotation
-from ..errors import PlugcorefError, warn
-from ..files import read_chunks
 from ..formats import format_of
 from ..formats.format import extension, listed_extensions, reads
 from ..formats.naming import default_id, distinct_names, renamed
@@ -17,6 +15,8 @@ from ..formats.raw_text import TEXT_EXTENSIONS, holds_prose, is_raw_text
 from ..formats.reading import is_corpus_file, visible_files
 from ..formats.recovery import read_past_errors
 from ..text.preparing import raw_document
+from ..util.errors import PlugcorefError, warn
+from ..util.files import read_chunks
 
 
 def files_of(paths: Sequence[str]) -> list[str]:

@@ -11,13 +11,13 @@ from typing import IO, cast
 
 from filelock import FileLock, Timeout
 
-from ..cache import Cache, Key
 from ..corpus.document import contents_of
-from ..errors import warn
-from ..overwriting import check_input
-from ..pipeline.replies import Replies
-from ..pipeline.stages import Task
-from ..provenance import Code, code_mark, first_change, loaded_code, paths_in
+from ..corpus.given_inputs import Task
+from ..util.cache import Cache, Key
+from ..util.errors import warn
+from ..util.overwriting import check_input
+from ..util.provenance import Code, code_mark, first_change, loaded_code, paths_in
+from ..util.replies import Replies
 from .records import Record
 
 _CODE = "code"  # the key of the lines that say which code made the records

@@ -9,7 +9,7 @@ from typing import Any
 from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Quotation
 from ..corpus.annotation import given_name, tags_of, with_tags
 from ..corpus.document import contents_of, source_of, with_source
-from ..text.descriptions import with_names
+from ..rewriting.descriptions import with_names
 
 Record = dict[str, Any]
 
@@ -25,10 +25,10 @@ def to_record(given: Document, result: Annotated) -> Record:
     return {
         "changed": changed,
         "multiword_tokens": tokens if "empty_nodes" in changed else None,
-        "entities": [[*entity, given_name(entity)] for entity in entities.values()],
+        "entities": [[e.id, e.mentions, e.type, given_name(e)] for e in entities.values()],
         "listed": len(annotation.entities),  # the others only speak, or are spoken to
-        "links": [[*link, link.probability] for link in annotation.links],
-        "candidates": [[*link, link.probability] for link in annotation.candidates],
+        "links": annotation.links,
+        "candidates": annotation.candidates,
         "quotations": [
             [first, last, *(party and places[id(party)] for party in both)]
             for first, last, *both in annotation.quotations
@@ -56,7 +56,7 @@ def from_record(given: Document, record: Record) -> Annotated:
             remainder = remainder._replace(multiword_tokens={int(n): t for n, t in tokens.items()})
         document = with_source(document, replace(source, node_lines=(), remainder=remainder))
     entities = [
-        Entity(id, tuple(map(_mention, mentions)), kind)._replace(name=name)
+        Entity(id, tuple(map(_mention, mentions)), kind, name)
         for id, mentions, kind, name in record["entities"]
     ]
     annotation = Annotation(
@@ -79,7 +79,4 @@ def _mention(value: Any) -> Mention:
 
 
 def _links(values: Iterable[Any]) -> tuple[Link, ...]:
-    return tuple(
-        Link(_mention(a), b and _mention(b), score)._replace(probability=probability)
-        for a, b, score, probability in values
-    )
+    return tuple(Link(_mention(a), b and _mention(b), *rest) for a, b, *rest in values)

@@ -8,20 +8,20 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..api import Model
-from ..api.model import keeping_replies, spans_documents
+from ..api.model import parts_of, with_run_options
 from ..corpus import Annotated
-from ..errors import EndpointChanged, PlugcorefError, warn
-from ..pipeline.replies import Replies
-from ..pipeline.stages import Task
-from ..progress import Progress
+from ..corpus.given_inputs import Task
+from ..util.errors import EndpointChanged, PlugcorefError, warn
+from ..util.progress import Progress
+from ..util.replies import Replies
 from . import workers
 from .inputs import read_inputs
 from .journal import Journal
-from .working import Recipe, recipe_of
+from .working import WorkerSpec, worker_spec
 
 
 @dataclass(frozen=True, kw_only=True)
-class Run:
+class BatchRun:
     model: Model
     model_paths: Sequence[str]
     options: Mapping[str, Any]  # that the model was opened with
@@ -45,14 +45,14 @@ class Run:
             else Task(item.document, item.annotation.mentions if gold else None)
             for item in read_inputs(files, gold_mentions=gold, any_name=self.any_name)
         )
-        if spans_documents(self.model):
+        if parts_of(self.model).spans_documents:
             yield from self._together(list(tasks))
             return
-        recipe = recipe_of(self.model, self.model_paths, self.options, self.keywords)
-        journal = Journal(self.output, recipe.name)
+        spec = worker_spec(self.model, self.model_paths, self.options, self.keywords)
+        journal = Journal(self.output, spec.name)
         # What another model has said must not be resumed either.
         stack.push(lambda error, *_: journal.close(finished=error in (None, EndpointChanged)))
-        pool = stack.enter_context(self._pool(recipe, journal.replies))
+        pool = stack.enter_context(self._pool(spec, journal.replies))
         yield from workers.run(tasks, *pool, journal)
         if journal.reused:
             progress.say(f"Resumed: {journal.reused} documents were done by an earlier run")
@@ -68,10 +68,10 @@ class Run:
         yield from self.model.predict_all(documents, mentions=mentions, **self.keywords)
 
     def _pool(
-        self, recipe: Recipe, replies: Replies | None
+        self, spec: WorkerSpec, replies: Replies | None
     ) -> AbstractContextManager[tuple[workers.Submit, int]]:
         if self.scheduler:  # on whose machines nobody would remove the replies
-            return workers.cluster(recipe, self.scheduler)
+            return workers.cluster(spec, self.scheduler)
         if self.jobs > 1:
-            return workers.processes(replace(recipe, replies=replies), self.jobs)
-        return workers.here(keeping_replies(self.model, replies), self.keywords)
+            return workers.processes(replace(spec, replies=replies), self.jobs)
+        return workers.here(with_run_options(self.model, replies=replies), self.keywords)

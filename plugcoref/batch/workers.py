@@ -10,19 +10,19 @@ from functools import partial
 from typing import Any
 
 from ..api import Model
-from ..api.model import prepare, reads_ahead
-from ..cache import Key
+from ..api.model import parts_of
 from ..corpus import Annotated
 from ..corpus.document import document_error
-from ..errors import FatalError, PlugcorefError, warn
-from ..extras import require
-from ..pipeline.stages import Task
-from ..processes import process_pool
+from ..corpus.given_inputs import Task
+from ..util.cache import Key
+from ..util.errors import FatalError, PlugcorefError, warn
+from ..util.extras import require
+from ..util.processes import process_pool, shared_value
 from .journal import Journal
 from .records import from_record, to_record
-from .working import Outcome, Recipe, attempt, work
+from .working import WorkerSpec, WorkResult, attempt, work
 
-Submit = Callable[[Task], Callable[[], Outcome]]  # starts a task, and gives a way to wait for it
+Submit = Callable[[Task], Callable[[], WorkResult]]  # starts a task, and gives a way to wait for it
 
 _BATCH = 200  # documents
 
@@ -32,42 +32,35 @@ class _Batches:
 
     def __init__(self, model: Model, keywords: Mapping[str, Any]) -> None:
         self._model, self._keywords = model, keywords
-        self._started, self._outcomes = list[Task](), iter(list[Outcome]())
+        self._started, self._outcomes = list[Task](), iter(list[WorkResult]())
 
-    def submit(self, task: Task) -> Callable[[], Outcome]:
+    def submit(self, task: Task) -> Callable[[], WorkResult]:
         self._started.append(task)
         return self._wait
 
-    def _wait(self) -> Outcome:
+    def _wait(self) -> WorkResult:
         if outcome := next(self._outcomes, None):
             return outcome
         self._outcomes, self._started = self._run(deque(self._started)), []
         return next(self._outcomes)
 
-    def _run(self, tasks: deque[Task]) -> Iterator[Outcome]:
+    def _run(self, tasks: deque[Task]) -> Iterator[WorkResult]:
         documents, mentions = [task.document for task in tasks], [task.mentions for task in tasks]
         with suppress(PlugcorefError):  # then each is tried alone, which shows whose error it is
             for result in self._model.predict_all(documents, mentions=mentions, **self._keywords):
-                yield Outcome(to_record(tasks.popleft().document, result), [], {})
+                yield WorkResult(to_record(tasks.popleft().document, result), [], {})
         yield from (attempt(self._model, self._keywords, task) for task in tasks)
 
 
-_recipes: list[Recipe] = []
-
-
-def _start_process(recipe: Recipe) -> None:
-    _recipes.append(recipe)
-
-
-def _work_in_process(task: Task) -> Outcome:
-    return work(_recipes[0], task)
+def _work_in_process(task: Task) -> WorkResult:
+    return work(shared_value(), task)
 
 
 @contextmanager
 def here(model: Model, keywords: Mapping[str, Any]) -> Iterator[tuple[Submit, int]]:
     """Each of these gives a way to start tasks, and how many to keep started."""
-    threads = prepare(model)
-    if reads_ahead(model):
+    threads = parts_of(model).resolver.prepare()
+    if parts_of(model).reads_ahead:
         yield _Batches(model, keywords).submit, _BATCH
         return
     if threads == 1:
@@ -83,17 +76,17 @@ def here(model: Model, keywords: Mapping[str, Any]) -> Iterator[tuple[Submit, in
 
 
 @contextmanager
-def processes(recipe: Recipe, jobs: int) -> Iterator[tuple[Submit, int]]:
-    with process_pool(jobs, _start_process, recipe) as pool:
+def processes(spec: WorkerSpec, jobs: int) -> Iterator[tuple[Submit, int]]:
+    with process_pool(jobs, spec) as pool:
         yield (lambda task: pool.submit(_work_in_process, task).result), 4 * jobs
 
 
-def _same(recipe: Recipe) -> Recipe:
-    return recipe
+def _same(spec: WorkerSpec) -> WorkerSpec:
+    return spec
 
 
 @contextmanager
-def cluster(recipe: Recipe, address: str) -> Iterator[tuple[Submit, int]]:
+def cluster(spec: WorkerSpec, address: str) -> Iterator[tuple[Submit, int]]:
     require("cluster", "-scheduler")
     import distributed
 
@@ -106,17 +99,17 @@ def cluster(recipe: Recipe, address: str) -> Iterator[tuple[Submit, int]]:
         _check_installed(client, address)
         warnings.filterwarnings("ignore", "Sending large graph")
         # A task, and not scattered data, so that it outlives the workers that hold it.
-        shared = client.submit(_same, recipe, key=f"model-{recipe.token}")
+        shared = client.submit(_same, spec, key=f"model-{spec.token}")
 
-        def submit(task: Task) -> Callable[[], Outcome]:
+        def submit(task: Task) -> Callable[[], WorkResult]:
             future = client.submit(partial(work, task=task), shared, pure=False)
 
-            def wait() -> Outcome:
+            def wait() -> WorkResult:
                 try:
                     return future.result()  # type: ignore[no-any-return]
                 except distributed.KilledWorker:
                     died = document_error(task.document, "every worker that took it died")
-                    return Outcome(died, [], {})
+                    return WorkResult(died, [], {})
                 except ImportError as error:
                     raise FatalError(f"a worker lacks a package: {error}", address) from None
 
@@ -143,7 +136,7 @@ def run(
 ) -> Iterator[Annotated | PlugcorefError]:
     started = deque[Callable[[], Annotated | PlugcorefError]]()
 
-    def finish(task: Task, key: Key, wait: Callable[[], Outcome]) -> Annotated | PlugcorefError:
+    def finish(task: Task, key: Key, wait: Callable[[], WorkResult]) -> Annotated | PlugcorefError:
         result, notes, code = wait()
         journal.note(code)
         for note in notes:

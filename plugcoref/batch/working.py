@@ -14,13 +14,12 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from ..api import Model
-from ..api.loading import load_bytes, needs_no_file
-from ..api.model import as_bytes, keeping_replies
+from ..api.loading import needs_no_file
+from ..api.model import as_bytes, from_bytes, parts_of, with_run_options
+from ..corpus.given_inputs import Task
 from ..data import model_file
-from ..errors import FatalError, PlugcorefError, PlugcorefWarning
-from ..pipeline.replies import Replies
-from ..pipeline.stages import Task
-from ..provenance import (
+from ..util.errors import FatalError, PlugcorefError, PlugcorefWarning
+from ..util.provenance import (
     Code,
     code_mark,
     files_digest,
@@ -29,17 +28,18 @@ from ..provenance import (
     is_data,
     loaded_code,
 )
+from ..util.replies import Replies
 from .records import Record, to_record
 
 
-class Outcome(NamedTuple):
+class WorkResult(NamedTuple):
     result: Record | PlugcorefError
     warnings: list[str]
     code: Code  # that a worker has imported for this run
 
 
 @dataclass(frozen=True)
-class Recipe:
+class WorkerSpec:
     """All that a worker needs. It holds the model's bytes, so workers need no shared disk."""
 
     name: str  # which the same command has again
@@ -51,32 +51,33 @@ class Recipe:
     token: str = field(default_factory=lambda: uuid4().hex)  # of this one run
 
 
-def recipe_of(
+def worker_spec(
     model: Model, paths: Sequence[str], options: Mapping[str, Any], keywords: Mapping[str, Any]
-) -> Recipe:
-    config = model.config
+) -> WorkerSpec:
+    config = parts_of(model).config
     if needs_no_file(paths, options):
         data = as_bytes(model)
         # The model has recorded the others, or has warned that they do nothing.
-        kept = (*config["plugins"], "parser")
+        kept = (*(config.pipeline.search.plugins if config.pipeline else ()), "parser")
         options = {name: value for name, value in options.items() if name in kept}
     elif len(paths) > 1:
         data = as_bytes(model)
     else:
         data = Path(model_file(paths[0] if paths else None)).read_bytes()
-    named = [*options.values(), config.get("encoder"), config.get("parser")]
-    members = config, *config.get("members", ())
-    named += [member.get("network", {}).get("encoder") for member in members]
+    sections = (each for member in (config, *config.members) for each in member.sections)
+    named = [*options.values(), *(each.settings.get("encoder") for each in sections)]
     run = sorted(options.items()), sorted(keywords.items()), files_digest(named)
-    return Recipe(hashlib.sha256(data + repr(run).encode()).hexdigest(), data, options, keywords)
+    return WorkerSpec(
+        hashlib.sha256(data + repr(run).encode()).hexdigest(), data, options, keywords
+    )
 
 
-def attempt(model: Model, keywords: Mapping[str, Any], task: Task) -> Outcome:
+def attempt(model: Model, keywords: Mapping[str, Any], task: Task) -> WorkResult:
     try:
         result = model.predict(task.document, mentions=task.mentions, **keywords)
-        return Outcome(to_record(task.document, result), [], {})
+        return WorkResult(to_record(task.document, result), [], {})
     except PlugcorefError as error:
-        return Outcome(error, [], {})
+        return WorkResult(error, [], {})
 
 
 class _Worker:
@@ -88,30 +89,30 @@ class _Worker:
         self._mark: object = None  # of when the code was last checked
         self._code: Code = {}
 
-    def work(self, recipe: Recipe, task: Task) -> Outcome:
+    def work(self, spec: WorkerSpec, task: Task) -> WorkResult:
         """One at a time: the work is Python's, and tokenizers are not thread-safe."""
         with self._lock, warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", PlugcorefWarning)
-            if recipe.token != self._token:
-                self._load(recipe)
+            if spec.token != self._token:
+                self._load(spec)
                 caught.clear()  # the process that started the run has said the same
-            outcome = attempt(self._model, recipe.keywords, task)
+            outcome = attempt(self._model, spec.keywords, task)
             if self._mark != code_mark():
-                self._mark, self._code = code_mark(), self._checked_code(recipe)
+                self._mark, self._code = code_mark(), self._checked_code(spec)
             said = [str(w.message) for w in caught if w.category is PlugcorefWarning]
-            return Outcome(outcome.result, said, self._code)
+            return WorkResult(outcome.result, said, self._code)
 
-    def _load(self, recipe: Recipe) -> None:
+    def _load(self, spec: WorkerSpec) -> None:
         self._first_modules = self._first_modules or frozenset(sys.modules)
         forget_edited(self._first_modules)
         importlib.invalidate_caches()
         self._earlier = {name for name in loaded_code() if not is_data(name)}
-        self._model = keeping_replies(load_bytes(recipe.model, recipe.options), recipe.replies)
-        self._token, self._mark, self._code = recipe.token, None, {}
+        self._model = with_run_options(from_bytes(spec.model, spec.options), replies=spec.replies)
+        self._token, self._mark, self._code = spec.token, None, {}
 
-    def _checked_code(self, recipe: Recipe) -> Code:
+    def _checked_code(self, spec: WorkerSpec) -> Code:
         code = loaded_code()
-        if name := first_difference(code, recipe.code):
+        if name := first_difference(code, spec.code):
             self._token = ""
             raise FatalError(f"a worker has another version of {name}; update and restart it")
         return {name: entry for name, entry in code.items() if name not in self._earlier}
@@ -120,5 +121,5 @@ class _Worker:
 _WORKER = _Worker()
 
 
-def work(recipe: Recipe, task: Task) -> Outcome:
-    return _WORKER.work(recipe, task)
+def work(spec: WorkerSpec, task: Task) -> WorkResult:
+    return _WORKER.work(spec, task)

@@ -15,11 +15,11 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
-from .. import overwriting
 from .._version import __version__
-from ..errors import PlugcorefError, PlugcorefWarning
-from ..registry import installed, resolve
-from .parser import Parser
+from ..util import overwriting
+from ..util.errors import PlugcorefError, PlugcorefWarning
+from ..util.registry import installed, resolve
+from .parser import FlagParser
 
 _BUILT_IN = (
     "train",
@@ -88,7 +88,7 @@ def _run(name: str, arguments: Sequence[str], program: str) -> int:
             warnings.simplefilter("default", PlugcorefWarning)
             warnings.showwarning = show
             command = _command(name)
-            parser = Parser(program, command.__doc__, arguments)
+            parser = FlagParser(program, command.__doc__, arguments)
             command.add_arguments(parser)
             status: int | None = command.run(parser.parse_args(arguments))
             return status

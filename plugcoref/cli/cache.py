@@ -10,7 +10,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..cache import KINDS, Cache, cache_folder
+    from ..util.cache import KINDS, Cache, cache_folder
 
     print(f"{'Removed from' if args.clear else 'Kept in'} {cache_folder()}:")
     for kind, contents in KINDS.items():

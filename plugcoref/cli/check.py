@@ -7,24 +7,14 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
+from ..util.registry import PLUGIN_KINDS
 from .parser import add_files
-
-_KINDS = (
-    "approach",
-    "features",
-    "cost_function",
-    "clusterer",
-    "mentions",
-    "backend",
-    "format",
-    "language",
-)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("named", nargs="?", metavar="NAME|FILE.py|module:object")
-    for kind in _KINDS:
+    for kind in PLUGIN_KINDS:
         parser.add_argument(f"-{kind}", metavar="PATH", help="the same, as this kind")
     add_files(parser, "-in", "a few documents to check on (default: the bundled sample)")
 
@@ -32,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from ..testing import check_plugin
 
-    plugins = [(getattr(args, kind), kind) for kind in _KINDS if getattr(args, kind)]
+    plugins = [(getattr(args, kind), kind) for kind in PLUGIN_KINDS if getattr(args, kind)]
     if not (args.named or plugins):
         raise PlugcorefError("name a plugin to check")
     for plugin, kind in [(args.named, None)] * bool(args.named) + plugins:

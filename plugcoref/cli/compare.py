@@ -13,9 +13,9 @@ from argparse import ArgumentParser, Namespace
 from difflib import get_close_matches
 from typing import Any
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 from .flags import given
-from .parser import Parser, add_files
+from .parser import FlagParser, add_files
 from .train import add_model_flags, corpora
 
 _OWN = "approach documents dev test folds vary seeds scoring jobs rerun table out json".split()
@@ -43,9 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from ..experiments.comparing import compare
     from ..experiments.tabulating import format_of
-    from ..files import check_text_name
     from ..formats.outputs import check_outputs
-    from ..registry import load_view
+    from ..util.files import check_text_name
 
     options = given(args, [name for name in vars(args) if name not in _OWN])
     vary = _varied(args.vary or [], args.backend)
@@ -69,7 +68,9 @@ def run(args: Namespace) -> None:
     for path in tables:
         comparison.write_table(path)
     if args.out:
-        load_view("report")(args.out, comparison)
+        from ..analysis.report import write_report
+
+        write_report(args.out, comparison)
     if outputs:
         print(f"Wrote {', '.join(outputs)}", file=sys.stderr)
 
@@ -104,7 +105,7 @@ def _varied(texts: list[str], backend: str | None) -> dict[str, Any]:
 
 def _value(name: str, text: str, backend: str | None) -> Any:
     """As the flag of that name would read it."""
-    parser = Parser("plugcoref compare", words=["-backend", backend] if backend else [])
+    parser = FlagParser("plugcoref compare", words=["-backend", backend] if backend else [])
     add_model_flags(parser)
     actions = {action.dest: action for action in parser._actions if action.dest != "help"}
     if name in ("approach", "dev", "test", "out"):

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 from .flags import add_flags, given
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def run(args: Namespace) -> None:
     elif args.to == "chat":
         from ..backends.llm.prompts import write_examples
         from ..backends.llm.settings import PromptSettings
-        from ..settings import make_settings
+        from ..util.settings import make_settings
 
         write_examples(args.target, documents, make_settings(PromptSettings, options))
     else:

@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from ..data.fetching import CORPORA, fetch
-    from ..errors import PlugcorefError
+    from ..util.errors import PlugcorefError
 
     if args.mirror and args.source:
         raise PlugcorefError("give -mirror or -source, not both")

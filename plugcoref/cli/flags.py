@@ -8,13 +8,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..errors import either
-from .parser import Parser, spellings
+from ..util.errors import either
+from ..util.registry import ROLES
+from .parser import FlagParser, spellings
 
 if TYPE_CHECKING:
-    from ..settings import Setting
+    from ..util.settings import Setting
 
-PLUGIN_FLAGS = ("approach", "extractor", "perceptron", "clusterer", "features", "backend")
+PLUGIN_FLAGS = (*(role for role in ROLES if role not in ("cost_function", "mentions")), "backend")
 
 
 def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[str]:
@@ -22,11 +23,11 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
 
     Those of a `-backend FILE.py` are added if the command line that is being parsed has one.
     """
-    from ..pipeline.choosing import find_backend, settings_by_owner
-    from ..settings import settings_in
+    from ..plugins.backends import find_backend, settings_by_owner
+    from ..util.settings import settings_in
 
     owners = dict(settings_by_owner())
-    chosen = parser.peek("-backend") if isinstance(parser, Parser) else None
+    chosen = parser.peek("-backend") if isinstance(parser, FlagParser) else None
     if chosen:  # first, so that its types and choices count
         owners = {f"-backend {chosen}": settings_in(find_backend(chosen).Settings)} | owners
     described: dict[str, dict[str, Setting]] = {}
@@ -47,7 +48,7 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
 
 
 def add_flags(parser: ArgumentParser, cls: type, names: Iterable[str]) -> None:
-    from ..settings import settings_in
+    from ..util.settings import settings_in
 
     for name in names:
         setting = settings_in(cls)[name]

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from ..api.inspection import inspect
     from ..formats.outputs import check_outputs
-    from ..plots import check_plot_path
+    from ..util.plots import check_plot_path
 
     if args.curve:
         check_plot_path(args.curve)

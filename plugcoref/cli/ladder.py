@@ -22,9 +22,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from ..api.loading import open_model
-    from ..errors import PlugcorefError
     from ..experiments.ladder import PREDICTED, climb
     from ..formats import read
+    from ..util.errors import PlugcorefError
 
     if not (args.model or args.approach):
         raise PlugcorefError("give -model, or an -approach that needs no training")

@@ -6,16 +6,9 @@ import textwrap
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-_KINDS = (
-    "approaches",
-    "costs",
-    "clusterers",
-    "features",
-    "mentions",
-    "backends",
-    "formats",
-    "languages",
-)
+from ..util.registry import PLUGIN_KINDS
+
+_KINDS = [group for group in PLUGIN_KINDS.values() if group != "commands"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..registry import installed
+    from ..util.registry import installed
 
     for kind in [args.kind] if args.kind else _KINDS:
         print(f"{kind}:")

@@ -7,7 +7,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 
 _APPROACH = '''\
 """{name}: each mention picks one of the mentions before it, or none."""
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..files import write_text
+    from ..util.files import write_text
 
     given = Path(args.name)
     name = given.name.removesuffix(".py").replace("-", "_")

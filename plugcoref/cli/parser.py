@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from typing import Any, NoReturn, cast
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 
 _HELP = ("-help", "--help", "-h")
 
@@ -24,7 +24,7 @@ def spellings(*names: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*names, f"-{name}", f"-{name}".replace("_", "-"))))
 
 
-class Parser(argparse.ArgumentParser):
+class FlagParser(argparse.ArgumentParser):
     """`words` are those that it is going to parse."""
 
     def __init__(
@@ -40,7 +40,7 @@ class Parser(argparse.ArgumentParser):
 
     def peek(self, flag: str) -> str | None:
         """The value of one flag, on which the others depend."""
-        parser = Parser(self.prog)
+        parser = FlagParser(self.prog)
         parser.add_argument(flag, dest="value")
         words = [word for word in self._words if word not in _HELP]
         return cast("str | None", parser.parse_known_args(words)[0].value)

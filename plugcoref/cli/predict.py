@@ -14,12 +14,11 @@ from contextlib import ExitStack
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from ..errors import EndpointChanged, FatalError, PlugcorefError, warn
+from ..util.errors import EndpointChanged, FatalError, PlugcorefError, warn
 from .flags import PLUGIN_FLAGS, add_backend_flags, given
 from .parser import add_files
 
 if TYPE_CHECKING:
-    from ..api import Model
     from ..corpus import Annotated
 
 
@@ -56,13 +55,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from ..api.loading import open_model
+    from ..api.model import parts_of
     from ..batch.inputs import files_of
-    from ..batch.run import Run
+    from ..batch.run import BatchRun
     from ..evaluation import score
-    from ..files import write_text
     from ..formats import read, write
     from ..formats.antecedents import antecedent_lines, candidate_lines
-    from ..progress import Progress
+    from ..util.files import write_text
+    from ..util.progress import Progress
 
     files = files_of(args.documents)
     beside = _outputs_beside(args, files)
@@ -73,11 +73,13 @@ def run(args: Namespace) -> int:
     model = open_model(args.model or [], options)
     key = list(read(args.gold)) if args.gold else None
     progress = Progress(shown=True)
-    gold_mentions = (args.mentions or model.config["mentions"]) == "gold"
+    gold_mentions = (
+        args.mentions == "gold" if args.mentions else parts_of(model).takes_gold_mentions
+    )
     if gold_mentions:
         progress.say("Using the input's GOLD mentions; the output says so too.")
     singletons = None if args.singletons is None else args.singletons == "keep"
-    work = Run(
+    work = BatchRun(
         model=model,
         model_paths=args.model or [],
         options=options,
@@ -85,7 +87,7 @@ def run(args: Namespace) -> int:
             "mentions_are_gold": gold_mentions,
             "singletons": singletons,
             "k_best": args.k_best,
-            "people": _people(args.people, model) if args.people else None,
+            "people": _people(args.people) if args.people else None,
         },
         output=args.out or beside[files[0]],
         any_name=bool(beside),
@@ -140,10 +142,10 @@ def run(args: Namespace) -> int:
 
 def _write_beside(results: Iterable[Annotated], beside: dict[str, str]) -> None:
     """Raw text as cort tags it, and a corpus file in its own format or in that of the suffix."""
-    from ..compat.raw_output import tagged_lines
     from ..corpus.document import location_of
-    from ..files import write_text
+    from ..cort.raw_output import tagged_lines
     from ..formats import write
+    from ..util.files import write_text
 
     for path, group in groupby(results, lambda result: location_of(result.document)[0]):
         if path:
@@ -153,12 +155,12 @@ def _write_beside(results: Iterable[Annotated], beside: dict[str, str]) -> None:
                 stream.write(tagged_lines(result))
 
 
-def _people(path: str, model: Model) -> object:
-    from ..api.model import check_people
-    from ..files import read_lines
+def _people(path: str) -> object:
+    from ..corpus.hints import checked_hints
+    from ..util.files import read_lines
 
     try:
-        check_people(model, people := json.loads("\n".join(read_lines(path))) or {})
+        checked_hints(people := json.loads("\n".join(read_lines(path))) or {})
     except json.JSONDecodeError as error:
         raise PlugcorefError(f"not JSON: {error.msg}", path, error.lineno) from None
     except PlugcorefError as error:
@@ -178,10 +180,10 @@ def _outputs_beside(args: Namespace, files: list[str]) -> dict[str, str]:
 
 
 def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
-    from ..files import check_text_name
     from ..formats import format_of
     from ..formats.outputs import check_outputs
     from ..formats.writing import check_name
+    from ..util.files import check_text_name
 
     if args.out:
         check_name(args.out)

@@ -10,7 +10,8 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
+from ..util.tables import Table
 
 if TYPE_CHECKING:
     from ..evaluation import Scores
@@ -88,16 +89,24 @@ def _text(scores: Scores, report: dict[str, Any]) -> str:
             lines.append(f"{titles[name]:<10}{low:10.2f} to {high:.2f}")
     if against := report.get("against"):
         lines += ["", f"Against {against['response']} (paired approximate randomisation)"]
-        lines.append(f"{'':<10}{'its F1':>10}{'gain':>10}{'p':>10}")
+        rows = []
         for name, p in against["p_values"].items():
             ours, theirs = (
                 r[name] if name == "conll" else r[name]["f1"] for r in (report, against)
             )
-            lines.append(f"{titles[name]:<10}{theirs:10.2f}{ours - theirs:+10.2f}{p:10.4f}")
+            rows.append([titles[name], f"{theirs:.2f}", f"{ours - theirs:+.2f}", f"{p:.4f}"])
+        lines.append(Table(["", "its F1", "gain", "p"], rows).plain())
     if "documents" in report:
         shown = ("muc", "bcub", "ceafe", "lea")
-        lines += ["", "".join(f"{titles[name]:>9}" for name in ("conll", *shown)) + "  document"]
-        for document in report["documents"]:
-            figures = [document["conll"], *(document[name]["f1"] for name in shown)]
-            lines.append("".join(f"{value:9.2f}" for value in figures) + f"  {document['id']}")
+        rows = [
+            [
+                each["id"],
+                *(f"{v:.2f}" for v in (each["conll"], *(each[name]["f1"] for name in shown))),
+            ]
+            for each in report["documents"]
+        ]
+        lines += [
+            "",
+            Table(["document", *map(titles.__getitem__, ("conll", *shown))], rows).plain(),
+        ]
     return "\n".join(lines)

@@ -15,7 +15,7 @@ _PASSED_ON = ("tracker", "spans", "endpoint", "encoder", "decoding", "device")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    from ..backends.llm.settings import Settings
+    from ..backends.llm.settings import LlmSettings
 
     add = parser.add_argument
     add_files(parser, "-in", "the documents to score on", required=True)
@@ -23,28 +23,28 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-sentences", nargs="+", type=int, default=[1, 4, 10], metavar="N", help="a prompt")
     add("-context", nargs="+", type=int, default=[0, 50, 250], metavar="N", help="words")
     add("-plot", metavar="FILE", help="ends in .png, .svg or .pdf")
-    add_flags(parser, Settings, _PASSED_ON)
+    add_flags(parser, LlmSettings, _PASSED_ON)
 
 
 def run(args: Namespace) -> None:
     from ..api import load
-    from ..backends.llm.settings import Settings
-    from ..errors import PlugcorefError, warn
+    from ..backends.llm.settings import LlmSettings
     from ..experiments.sweep import plot, score_at, score_oracle
     from ..formats import read
     from ..formats.outputs import check_outputs
-    from ..plots import check_plot_path
-    from ..settings import make_settings
+    from ..util.errors import PlugcorefError, warn
+    from ..util.plots import check_plot_path
+    from ..util.settings import make_settings
 
     if args.plot:
         check_plot_path(args.plot)
     check_outputs([args.plot], args.documents)
     options = given(args, _PASSED_ON)
     sizes = ({"sentences": s, "context": c} for s in args.sentences for c in args.context)
-    grid = [make_settings(Settings, options | point) for point in sizes]
+    grid = [make_settings(LlmSettings, options | point) for point in sizes]
     key = list(read(args.documents))
     model = load(args.model, **options) if args.model else None
-    if model and model.config["backend"] != "llm":
+    if model and model.config["backend"]["name"] != "llm":
         raise PlugcorefError("this is no model of the llm backend", args.model)
     for name in () if model else sorted(options.keys() - {"tracker", "spans"}):
         warn(f"{name} has no effect, since an oracle answers")

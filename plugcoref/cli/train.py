@@ -61,7 +61,7 @@ def corpora(inputs: list[str]) -> dict[str, list[str]]:
 def run(args: Namespace) -> None:
     from ..api.training import train_to_file
     from ..formats.outputs import check_model_name, check_outputs
-    from ..plots import check_plot_path
+    from ..util.plots import check_plot_path
 
     options = given(args, vars(args))
     path, curve = options.pop("out"), options.pop("curve", None)

@@ -7,21 +7,25 @@ result.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import numpy.typing as npt
 
 from ..corpus.document import member_starts
 from ..graph import Arcs, ScoredArcs
-from ..graph.graph import scored_arcs_of
+from ..graph.access import scored_arcs_of
+from ..graph.clustering import AttributedQuotation, Clustering, ProbableLink
+from ..people.clusterer import people
 from .average_link import average_link
-from .characters.clusterer import People
 from .names import kept_apart
 
 __all__ = [
+    "AttributedQuotation",
     "AverageLink",
+    "Clustering",
     "DistinctNames",
+    "ProbableLink",
     "agglomerative",
     "best_first",
     "closest_first",
@@ -55,15 +59,14 @@ class AverageLink:
     """
 
     threshold: float | None = None
-    _scale: float = field(default=1, repr=False, kw_only=True)
 
     def calibrated(self, threshold: float | None, scale: float) -> AverageLink:
-        """For a model with this threshold, whose backend's scores have about the size `scale`."""
-        return replace(self, threshold=threshold, _scale=scale)
+        """The same clusterer, with the threshold that a model has chosen."""
+        return replace(self, threshold=threshold)
 
     def __call__(self, arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs:
         arcs, scores = scored_arcs_of(arcs.graph) or (arcs, scores)
-        closeness = (1 + np.tanh(scores / (2 * self._scale))) / 2
+        closeness = (1 + np.tanh(scores / (2 * arcs.graph.score_scale))) / 2
         threshold = 0.5 if self.threshold is None else self.threshold
         return average_link(arcs, closeness, threshold)
 
@@ -97,8 +100,6 @@ class DistinctNames:
 
 agglomerative = AverageLink()
 distinct_names = DistinctNames()
-people = People()
-"""For English stories and conversations: docs/people.md."""
 
 
 def _distances(arcs: Arcs) -> npt.NDArray[np.int32]:

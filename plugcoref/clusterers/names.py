@@ -11,7 +11,7 @@ from collections import Counter
 import numpy as np
 
 from ..graph import Arcs, MentionGraph
-from ..graph.graph import table_of
+from ..graph.access import table_of
 
 _RECURRING = 5
 

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
-from ..registry import load_view
+from ..util.registry import imported
 from .document import Document, document_error
 
 
@@ -68,65 +67,52 @@ def distinct_mentions(document: Document, mentions: Iterable[Mention]) -> list[M
     return sorted(distinct.values(), key=lambda mention: (text_order(mention), mention.nodes))
 
 
-class _Entity(NamedTuple):
+class _LazyName:
+    """A field that may be given a function in place of its value, since few names are read."""
+
+    def __get__(self, entity: Entity | None, _: object = None) -> str | None:
+        if entity is None:
+            return None  # the field's default
+        if callable(name := vars(entity)["name"]):
+            name = vars(entity)["name"] = name()
+        return cast("str | None", name)
+
+    def __set__(self, entity: Entity, name: str | Callable[[], str] | None) -> None:
+        vars(entity)["name"] = name
+
+
+@dataclass(frozen=True)
+class Entity:
+    """The mentions that corefer. `type` is the corpus's, and `name` is what to call it.
+
+    >>> Entity("e1", (Mention((0,)),), name="Ann").name
+    'Ann'
+    """
+
     id: str
     mentions: tuple[Mention, ...]
     type: str | None = None
-
-
-class _Link(NamedTuple):
-    anaphor: Mention
-    antecedent: Mention | None
-    score: float | None = None
-
-
-# Programs unpack these two as triples, so what came later is an attribute and not an item.
-
-
-class Entity(_Entity):
-    """`name` is what to call it, where it was predicted."""
-
-    _naming: Callable[[], str] | None = None  # since most names are never asked for
-
-    @cached_property
-    def name(self) -> str | None:
-        return self._naming() if self._naming else None
-
-    def _replace(self, **changes: Any) -> Entity:
-        kept = {"name": changes.pop("name")} if "name" in changes else vars(self)
-        entity = super()._replace(**changes)
-        vars(entity).update(kept)
-        return entity
+    name: _LazyName = _LazyName()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"name": self.name}
-
-
-def named_later(entity: Entity, naming: Callable[[], str]) -> Entity:
-    named = Entity(*entity)
-    named._naming = naming
-    return named
+        return vars(self) | {"name": self.name}
 
 
 def given_name(entity: Entity) -> str | None:
     """Its name, unless that has yet to be worked out."""
-    return vars(entity).get("name")
+    return name if isinstance(name := vars(entity)["name"], str) else None
 
 
-class Link(_Link):
+class Link(NamedTuple):
     """One antecedent decision. An antecedent of None means that the mention starts an entity.
 
     `probability` is how likely the two are to corefer, where the model can tell.
     """
 
+    anaphor: Mention
+    antecedent: Mention | None
+    score: float | None = None
     probability: float | None = None
-
-    def _replace(self, **changes: Any) -> Link:
-        probability = changes.pop("probability", self.probability)
-        link = super()._replace(**changes)
-        if probability is not None:
-            link.probability = probability
-        return link
 
 
 class Quotation(NamedTuple):
@@ -207,7 +193,7 @@ def map_mentions(annotation: Annotation, change: Callable[[Mention], Mention]) -
         )
 
     changed = map_entities(
-        annotation, lambda e: e._replace(mentions=tuple(map(change, e.mentions)))
+        annotation, lambda e: replace(e, mentions=tuple(map(change, e.mentions)))
     )
     return replace(changed, links=links(annotation.links), candidates=links(annotation.candidates))
 
@@ -276,8 +262,8 @@ class Annotated(NamedTuple):
 
         `choose(entity, pronoun)` gives the words to put in, or None to leave the pronoun.
         """
-        return str(load_view("resolved_text")(self, choose))
+        return str(imported("plugcoref.rewriting.resolving:resolved_text")(self, choose))
 
     def to_html(self) -> str:
         """A self-contained page that shows the entities."""
-        return str(load_view("html")([self]))
+        return str(imported("plugcoref.analysis.page_format:render_page")([self]))

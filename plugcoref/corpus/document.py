@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
 from typing import Any
 
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 
 ROOT = -1
 UNATTACHED = -2

@@ -67,7 +67,7 @@ def split_annotation(
     def by_document(links: Sequence[Link]) -> list[list[Link]]:
         found: list[list[Link]] = [[] for _ in documents]
         for link in links:
-            anaphor, antecedent, _ = link
+            anaphor, antecedent, *_ = link
             if (at := owner(anaphor)) == owner(antecedent or anaphor):
                 back = -starts[at]
                 anaphor, antecedent = (
@@ -81,7 +81,7 @@ def split_annotation(
     for entity in annotation.entities:
         for at, mentions in groupby(sorted(entity.mentions, key=owner), owner):
             own = tuple(shifted(mention, -starts[at]) for mention in mentions)
-            parts[at][entity.id] = entity._replace(id=prefix + entity.id, mentions=own)
+            parts[at][entity.id] = replace(entity, id=prefix + entity.id, mentions=own)
     quotations: list[list[Quotation]] = [[] for _ in documents]
     for first, last, *parties in annotation.quotations:
         at = bisect_right(starts, first) - 1

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import Any
 
-from ..errors import quote
+from ..util.errors import quote
 from .document import Document, document_error
 
 UNSPLIT_SPEAKERS = "speakers"

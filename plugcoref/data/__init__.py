@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..files import StrPath
+from ..util.files import StrPath
 
 BUNDLED_NAMES = ("english", "english-fast")
 BUNDLED_MODEL = Path(__file__).with_name("english.npz")

@@ -13,12 +13,12 @@ from http.client import HTTPException
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from ..cache import Cache
 from ..corpus import Annotated
-from ..errors import PlugcorefError, warn
-from ..files import read_lines, write_bytes
 from ..formats import read, write
 from ..formats.ecbplus import read_ecbplus
+from ..util.cache import Cache
+from ..util.errors import PlugcorefError, warn
+from ..util.files import read_lines, write_bytes
 from . import sample_path
 
 _GITHUB = "https://github.com"

@@ -69,5 +69,5 @@ def match_mentions(
 def conll_f1(key: Mapping[Hashable, Hashable], response: Mapping[Hashable, Hashable]) -> float:
     """The CoNLL F1 in percent of two clusterings, each a map from any mention to its entity."""
     shared = ((entity, response[m]) for m, entity in key.items() if m in response)
-    table = metrics.Table.of(key.values(), response.values(), shared)
+    table = metrics.Contingency.of(key.values(), response.values(), shared)
     return conll_of(np.array([metric(table) for metric in metrics.ENTITY_METRICS[:3]], float))

@@ -13,7 +13,7 @@ Counts = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
-class Table:
+class Contingency:
     """The sizes of the entities on each side, and how many mentions each two share."""
 
     key_sizes: Sequence[int]
@@ -26,7 +26,7 @@ class Table:
         key: Iterable[Hashable],
         response: Iterable[Hashable],
         matched: Iterable[tuple[Hashable, Hashable]],
-    ) -> Table:
+    ) -> Contingency:
         """From the entity of each key mention, each response mention, and each matched pair."""
         sizes = Counter(key), Counter(response)
         rows, columns = ({entity: at for at, entity in enumerate(side)} for side in sizes)
@@ -38,32 +38,32 @@ def _links(size: int) -> int:
     return size * (size - 1) // 2
 
 
-def muc(table: Table) -> Counts:
+def muc(table: Contingency) -> Counts:
     found = sum(table.shared.values()) - len(table.shared)
     key, response = table.key_sizes, table.response_sizes
     return found, sum(key) - len(key), found, sum(response) - len(response)
 
 
-def bcub(table: Table) -> Counts:
+def bcub(table: Contingency) -> Counts:
     key, response, shared = table.key_sizes, table.response_sizes, table.shared.items()
     recall = sum(count * count / key[k] for (k, _), count in shared)
     precision = sum(count * count / response[r] for (_, r), count in shared)
     return recall, sum(key), precision, sum(response)
 
 
-def ceafe(table: Table) -> Counts:
+def ceafe(table: Contingency) -> Counts:
     key, response = table.key_sizes, table.response_sizes
     dice = {(k, r): 2 * count / (key[k] + response[r]) for (k, r), count in table.shared.items()}
     total = sum(dice[pair] for pair in best_matching(dice))
     return total, len(key), total, len(response)
 
 
-def ceafm(table: Table) -> Counts:
+def ceafm(table: Contingency) -> Counts:
     total = sum(table.shared[pair] for pair in best_matching(table.shared))
     return total, sum(table.key_sizes), total, sum(table.response_sizes)
 
 
-def lea(table: Table) -> Counts:
+def lea(table: Contingency) -> Counts:
     key, response = table.key_sizes, table.response_sizes
     recall = precision = 0.0
     for (k, r), count in table.shared.items():
@@ -76,12 +76,12 @@ def lea(table: Table) -> Counts:
     return recall, sum(key), precision, sum(response)
 
 
-def coreference_links(table: Table) -> Counts:
+def coreference_links(table: Contingency) -> Counts:
     found = sum(map(_links, table.shared.values()))
     return found, sum(map(_links, table.key_sizes)), found, sum(map(_links, table.response_sizes))
 
 
-def non_coreference_links(table: Table) -> Counts:
+def non_coreference_links(table: Contingency) -> Counts:
     rows, columns = Counter[int](), Counter[int]()
     for (k, r), count in table.shared.items():
         rows[k] += count

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 from ..corpus import Annotated, Annotation, Document
 from ..corpus.document import document_error, location_of, source_of
-from ..errors import PlugcorefError, quote, warn
 from ..formats import crac_json
 from ..formats.naming import plain_name
 from ..formats.tagged_documents import on_skeleton
 from ..syntax.tokens import unescape
+from ..util.errors import PlugcorefError, quote, warn
 
 _SCRATCH_COLUMNS = 4
 

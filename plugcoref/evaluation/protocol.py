@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..corpus import Document
 from ..corpus.document import source_of
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 
 CHOICES = {
     "match": ("exact", "partial", "head"),

@@ -12,8 +12,8 @@ import numpy as np
 from ..corpus import Annotated
 from ..corpus.annotation import shares_ids
 from ..corpus.document import source_of
-from ..errors import warn
 from ..formats import Documents, read_documents
+from ..util.errors import warn
 from . import metrics
 from .alignment import Aligned, Item, align, items_of
 from .pairing import check_topics, pair_documents
@@ -119,8 +119,8 @@ def _without_singletons(documents: Sequence[list[Item]]) -> list[list[Item]]:
     return [[item for item in items if sizes[item.entity] > 1] for items in documents]
 
 
-def table_of(documents: Sequence[Aligned]) -> metrics.Table:
-    return metrics.Table.of(
+def table_of(documents: Sequence[Aligned]) -> metrics.Contingency:
+    return metrics.Contingency.of(
         (item.entity for aligned in documents for item in aligned.key),
         (item.entity for aligned in documents for item in aligned.response),
         (

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ..errors import PlugcorefError
-from ..tables import Table
+from ..util.errors import PlugcorefError
+from ..util.tables import Table
 from .metrics import COUNTED
 from .protocol import Protocol
 
@@ -160,9 +160,9 @@ class Scores(Mapping[str, Score]):
 
     def to_dict(self) -> dict[str, Any]:
         """What `plugcoref-score -json` prints."""
-        protocol = asdict(self.protocol) | {"gold_inputs": list(self.protocol.gold_inputs)}
-        if supplied := protocol.pop("supplied_inputs"):
-            protocol["supplied_inputs"] = list(supplied)
+        protocol = {
+            n: list(v) if isinstance(v, tuple) else v for n, v in asdict(self.protocol).items()
+        }
         metrics = {name: score._asdict() for name, score in self.items()}
         return {**metrics, "conll": self.conll, "protocol": protocol}
 
@@ -190,12 +190,11 @@ def _blocks(samples: int, size: int) -> list[int]:
 
 
 def table(scores: Mapping[str, Any], *, zeros: bool) -> str:
-    lines = [f"{'':<10}{'recall':>10}{'precision':>10}{'F1':>10}"]
-    for name, title in TITLES.items():
-        if zeros or name != "zero":
-            lines.append(f"{title:<10}" + "".join(f"{v:10.2f}" for v in scores[name].values()))
-    lines[-1] += "  (detection, singletons included)"
-    return "\n".join([*lines, f"{'CoNLL F1':<30}{scores['conll']:10.2f}"])
+    shown = [name for name in TITLES if zeros or name != "zero"]
+    rows = [[TITLES[name], *(f"{value:.2f}" for value in scores[name].values())] for name in shown]
+    rows[-1].append("  (detection, singletons included)")
+    rows.append(["CoNLL F1", "", "", f"{scores['conll']:.2f}"])
+    return Table(["", "recall", "precision", "F1"], rows).plain()
 
 
 def macro_average(datasets: Sequence[Scores]) -> dict[str, Any]:

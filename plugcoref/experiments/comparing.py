@@ -10,18 +10,19 @@ from ..api.training import Plan
 from ..batch.records import from_record
 from ..corpus import Annotated
 from ..corpus.annotation import shares_ids
-from ..errors import PlugcorefError, either, warn
 from ..evaluation import Protocol, score
 from ..formats import Documents, read_documents
-from ..overwriting import check_input
-from ..pipeline.history import history_in
-from ..pipeline.training import Sources
-from ..progress import Progress
-from ..provenance import paths_in
-from .comparison import Comparison, Run, System
-from .finished import Shelf
-from .running import Job, Outcome, outcomes
+from ..history import Epoch, History
+from ..training.plan import Sources
+from ..util.errors import PlugcorefError, either, warn
+from ..util.overwriting import check_input
+from ..util.progress import Progress
+from ..util.provenance import paths_in
+from .comparison import Comparison
+from .finished import RunCache
+from .running import Job, RunResult, outcomes
 from .splits import Corpus, Data, described
+from .system import Run, System
 from .variants import Variant, variants
 
 _SCORING = ("match", "singletons", "zeros", "scope")
@@ -115,7 +116,7 @@ class _Experiment:
     data: list[Data] = field(default_factory=list)
     _sources: list[int] = field(default_factory=list)  # the id() of what each was read from
     _first_jobs: dict[str, Job] = field(default_factory=dict)
-    _outcomes: dict[tuple[str, int, int | None], Outcome] = field(default_factory=dict)
+    _outcomes: dict[tuple[str, int, int | None], RunResult] = field(default_factory=dict)
 
     def add(
         self, system: Variant, source: Sources | None, dev: Corpus, test: Corpus, folds: int | None
@@ -158,23 +159,23 @@ class _Experiment:
         for run in wanted:
             job = self._first_jobs[run[0]]
             job = job._replace(arguments={**job.arguments, "random_seed": run[1]}, fold=run[2])
-            shelf = Shelf(job, self.data[job.data])
-            if outcome := None if self.rerun else shelf.take():
+            run_cache = RunCache(job, self.data[job.data])
+            if outcome := None if self.rerun else run_cache.take():
                 self._keep(run, outcome)
             else:
-                waiting.append((run, job, shelf))
+                waiting.append((run, job, run_cache))
         if reused := len(wanted) - len(waiting):
             self.progress.say(f"Reusing {reused} finished runs of {len(wanted)}")
         finished = outcomes([job for _, job, _ in waiting], self.data, self.jobs)
         for count, (at, outcome) in enumerate(finished, 1):
-            (name, seed, fold), _, shelf = waiting[at]
-            shelf.put(outcome)
+            (name, seed, fold), _, run_cache = waiting[at]
+            run_cache.put(outcome)
             self._keep((name, seed, fold), outcome)
             where = "" if fold is None else f", fold {fold + 1}"
             took = f"trained in {outcome.seconds:.1f} CPU s"
             self.progress.say(f"Run {count}/{len(waiting)}: {name}, seed {seed}{where}, {took}")
 
-    def _keep(self, run: tuple[str, int, int | None], outcome: Outcome) -> None:
+    def _keep(self, run: tuple[str, int, int | None], outcome: RunResult) -> None:
         for path in paths_in(outcome.code):
             check_input(path)
         said = {note for other in self._outcomes.values() for note in other.warnings}
@@ -190,7 +191,7 @@ class _Experiment:
             for gold, record in zip(data.split(fold).predicted, outcome.records, strict=True):
                 results[id(gold)] = _apart(from_record(gold.document, record), fold)
         response = [results[id(gold)] for gold in key]
-        histories = [history_in({"history": outcome.history}) for outcome in parts]
+        histories = [History(Epoch(**epoch) for epoch in outcome.history) for outcome in parts]
         seconds = min(outcome.seconds for outcome in parts)
         return Run(score(key, response, **self.scoring), seed, response, histories, seconds)
 
@@ -200,5 +201,5 @@ def _apart(result: Annotated, fold: int | None) -> Annotated:
     document, annotation = result
     if fold is None or not shares_ids(annotation):
         return result
-    entities = tuple(entity._replace(id=f"f{fold}{entity.id}") for entity in annotation.entities)
+    entities = tuple(replace(entity, id=f"f{fold}{entity.id}") for entity in annotation.entities)
     return Annotated(document, replace(annotation, entities=entities))

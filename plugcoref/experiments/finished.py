@@ -7,14 +7,13 @@ import os
 import zlib
 from typing import Any
 
-from ..cache import Cache, Key
 from ..data import model_file
-from ..plugins import ROLES
 from ..plugins.assembly import name_of
 from ..plugins.template_lists import TemplateList, is_template_list
-from ..provenance import code_for, files_digest, first_change
-from ..registry import installed
-from .running import Job, Outcome
+from ..util.cache import Cache, Key
+from ..util.provenance import code_for, files_digest, first_change
+from ..util.registry import ROLES, installed
+from .running import Job, RunResult
 from .splits import Data
 
 _CACHE = Cache("experiments")
@@ -22,7 +21,7 @@ _KINDS = ROLES | {"backend": "backends"}
 _DEFAULTS = {"approach": "ranking", "backend": "perceptron"}
 
 
-class Shelf:
+class RunCache:
     """The place of one run.
 
     It has none if an argument is an object, which may hold any state, or an endpoint, which may
@@ -37,13 +36,13 @@ class Shelf:
             usual = {} if "init" in job.arguments else _DEFAULTS
             self._key = Key({**usual, **job.arguments}, files_digest(files), data.digest(job.fold))
 
-    def take(self) -> Outcome | None:
+    def take(self) -> RunResult | None:
         if not (data := self._key and _CACHE.get(self._key)):
             return None
-        outcome = Outcome(*json.loads(zlib.decompress(data)))
+        outcome = RunResult(*json.loads(zlib.decompress(data)))
         return None if first_change(outcome.code) else outcome
 
-    def put(self, outcome: Outcome) -> None:
+    def put(self, outcome: RunResult) -> None:
         if self._key:
             kept = outcome._replace(code=code_for(outcome.code, self._named()))
             _CACHE.put(self._key, zlib.compress(json.dumps(kept).encode()))

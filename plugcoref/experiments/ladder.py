@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from ..api import Model
-from ..api.model import variant_of
+from ..api.model import parts_of, variant_of
 from ..corpus import Annotated, Mention
 from ..evaluation import Scores, score
 
@@ -34,10 +34,8 @@ def climb(model: Model, key: Sequence[Annotated]) -> dict[str, Scores]:
         "without singletons": scored(easiest, singletons="drop"),
         "whole topics": scored(response("none", gold), singletons="drop"),
     }
-    config = model.config
-    needs_trees = (
-        config["mentions"] in ("syntax", "gold") and "find_mentions" not in config["hooks"]
-    )
+    pipeline = parts_of(model).pipeline
+    needs_trees = pipeline and pipeline.finder.is_fixed and not pipeline.approach.find_mentions
     if not needs_trees or all(document.heads or document.parse for document in documents):
         steps[PREDICTED] = scored(response("none", None), singletons="drop")
     return steps

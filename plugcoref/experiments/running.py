@@ -5,18 +5,17 @@ from __future__ import annotations
 import time
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from dataclasses import asdict
+from typing import Any, NamedTuple, cast
 
-from ..api.model import adds_zeros, remembering
-from ..api.pickling import by_name
+from ..api.model import by_name, parts_of, with_run_options
 from ..api.training import Plan
 from ..batch.records import Record, to_record
 from ..corpus.editing import without_empty_nodes
-from ..errors import PlugcorefError, PlugcorefWarning
-from ..pipeline.choosing import GOLD
-from ..pipeline.stages import Remembered
-from ..processes import process_pool
-from ..provenance import Code, loaded_code
+from ..protocols import MentionCache
+from ..util.errors import PlugcorefError, PlugcorefWarning
+from ..util.processes import process_pool, shared_value
+from ..util.provenance import Code, loaded_code
 from .splits import Data
 
 
@@ -27,7 +26,7 @@ class Job(NamedTuple):
     fold: int | None
 
 
-class Outcome(NamedTuple):
+class RunResult(NamedTuple):
     records: list[Record]
     history: list[dict[str, Any]]
     seconds: float
@@ -40,9 +39,9 @@ class Runner:
 
     def __init__(self, data: Sequence[Data]) -> None:
         self._data = data
-        self._remembered: Remembered = {}
+        self._mentions: MentionCache = {}
 
-    def run(self, job: Job) -> Outcome:
+    def run(self, job: Job) -> RunResult:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("default", PlugcorefWarning)
             try:
@@ -53,46 +52,39 @@ class Runner:
         said = [str(w.message) for w in caught if w.category is PlugcorefWarning]
         for other in (w for w in caught if w.category is not PlugcorefWarning):
             warnings.warn_explicit(other.message, other.category, other.filename, other.lineno)
-        return Outcome(*result, said, loaded_code())
+        return RunResult(*result, said, loaded_code())
 
     def _run(self, job: Job) -> tuple[list[Record], list[dict[str, Any]], float]:
         training, shown, key = self._data[job.data].split(job.fold)
         started = time.process_time()
-        model = Plan(job.arguments, training, shown or None).run(remembered=self._remembered)
-        seconds, config = time.process_time() - started, model.config
+        model = Plan(job.arguments, training, shown or None).run(mention_cache=self._mentions)
+        seconds, parts = time.process_time() - started, parts_of(model)
         documents, mentions = [gold.document for gold in key], None
-        if config["mentions"] == GOLD:
+        if parts.takes_gold_mentions:
             mentions = [gold.annotation.mentions for gold in key]
-        elif adds_zeros(model):  # which empty nodes would give away
+        elif parts.adds_zeros:  # which empty nodes would give away
             documents = list(map(without_empty_nodes, documents))
-        response = remembering(model, self._remembered).predict_all(
+        response = with_run_options(model, repeated=True, mention_cache=self._mentions).predict_all(
             documents, mentions=mentions, mentions_are_gold=True
         )
         records = [to_record(g.document, result) for g, result in zip(key, response, strict=True)]
-        return records, config.get("history", []), seconds
+        return records, list(map(asdict, model.history)), seconds
 
 
 def outcomes(
     jobs: Sequence[Job], data: Sequence[Data], processes: int
-) -> Iterator[tuple[int, Outcome]]:
+) -> Iterator[tuple[int, RunResult]]:
     """Each with its job's position, as they finish."""
     if min(processes, len(jobs)) <= 1:
         yield from enumerate(map(Runner(data).run, jobs))
         return
     import loky
 
-    with process_pool(min(processes, len(jobs)), _start, data) as pool:
+    with process_pool(min(processes, len(jobs)), Runner(data)) as pool:
         portable = (job._replace(arguments=by_name(job.arguments)) for job in jobs)
         futures = {pool.submit(_work, job): at for at, job in enumerate(portable)}
         yield from ((futures[future], future.result()) for future in loky.as_completed(futures))
 
 
-_runners: list[Runner] = []
-
-
-def _start(data: Sequence[Data]) -> None:
-    _runners.append(Runner(data))
-
-
-def _work(job: Job) -> Outcome:
-    return _runners[0].run(job)
+def _work(job: Job) -> RunResult:
+    return cast("Runner", shared_value()).run(job)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from ..corpus import Annotated
 from ..corpus.document import contents_of, location_of
-from ..errors import PlugcorefError, warn
 from ..evaluation.protocol import official_protocol
+from ..util.errors import PlugcorefError, warn
 
 Corpus = Sequence[Annotated]
 

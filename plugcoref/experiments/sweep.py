@@ -11,8 +11,8 @@ from ..backends.llm.prompts import Prompting, Session, gold_turns
 from ..backends.llm.settings import PromptSettings
 from ..corpus import Annotated
 from ..evaluation import Scores, score
-from ..files import write_bytes
 from ..formats.tagged_documents import annotate
+from ..util.files import write_bytes
 
 
 def score_at(model: Model, key: Sequence[Annotated], sentences: int, context: int) -> Scores:

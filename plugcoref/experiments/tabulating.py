@@ -7,14 +7,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..errors import PlugcorefError
-from ..files import StrPath
-from ..tables import Table
-
-if TYPE_CHECKING:
-    from .comparison import System
+from ..util.errors import PlugcorefError
+from ..util.files import StrPath
+from ..util.tables import Table
+from .system import System
 
 _METRICS = {"muc": "MUC", "bcub": "B³", "ceafe": "CEAF-e"}
 _FORMATS = {"tex": "tex", "latex": "tex", "csv": "csv", "md": "md", "markdown": "md"}

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from ..errors import PlugcorefError
-from ..pipeline.choosing import find_backend, find_finder, is_hook, reads_graphs
-from ..settings import settings_in
+from ..plugins.backends import find_backend, find_finder, is_hook
+from ..util.errors import PlugcorefError
+from ..util.settings import settings_in
 
 _NOT_VARIED = {
     "random_seed": "give the seeds",
@@ -108,7 +108,7 @@ def _settings_of(arguments: Mapping[str, Any]) -> set[str] | None:
         return None
     backend = find_backend(arguments.get("backend", "perceptron"))
     names = set(settings_in(backend.Settings))
-    if reads_graphs(backend):
+    if backend.reads_graphs:
         mentions = None if is_hook(arguments.get("mentions")) else arguments.get("mentions")
         finder = find_finder(mentions or settings_in(backend.Settings)["mentions"].default)
         names |= set(settings_in(finder.Settings))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
-from ..errors import PlugcorefError, either
+from ..util.errors import PlugcorefError, either
 from .templates import NAMED_COMPARISONS, Atom, Names, parse
 
 GROUPS = {

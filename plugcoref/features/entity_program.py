@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.hashing import hash_column, hash_value
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 from .program import Columns, integers
 from .templates import braces
 

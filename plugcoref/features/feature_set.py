@@ -17,10 +17,10 @@ import numpy.typing as npt
 
 from .._ext.hashing import hash_value
 from .._ext.kernel import Kernel, Weights
-from ..blame import mistake
 from ..graph import Arcs
 from ..graph.graph import column_of
 from ..mentions import ATTRIBUTES
+from ..util.plugin_errors import mistake
 from .numbers import Weighted, knot_positions, weighted
 from .plugin_values import PluginValues
 from .program import Encoded, Program

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from ..graph.arcs import Floats
+from ..graph.arrays import Floats
 from .values import Values
 
 

@@ -10,12 +10,11 @@ from typing import Any, Protocol
 import numpy as np
 import numpy.typing as npt
 
-from ..blame import blame, doubt, mistake
-from ..errors import PlugcorefError, quote
 from ..graph import Arcs, GraphMention, MentionGraph
-from ..graph.arcs import Floats
-from ..graph.copies import kept_copy
+from ..graph.arrays import Floats, kept_copy
 from ..graph.graph import MentionFeatures, column_of, gold_withheld
+from ..util.errors import PlugcorefError, quote, warn
+from ..util.plugin_errors import mistake, plugin_errors
 from .arc_memory import ArcMemory
 from .values import Values, joined, missing, plain, to_values, unit_vectors
 
@@ -56,7 +55,7 @@ class PluginValues:
         self._columns: dict[str, Sequence[Any]] = {}
         self._vectors: dict[str, npt.NDArray[np.float32]] = {}
 
-    def column(self, name: str) -> Sequence[Any]:
+    def column(self, name: str, *, strict: bool = False) -> Sequence[Any]:
         """An attribute of every mention but the dummy, as `plain` values."""
         column = column_of(self.graph, name)
         if name not in self.hooks.mention_features:
@@ -65,10 +64,11 @@ class PluginValues:
             try:
                 with _about(self.hooks.mention_features[name], name):
                     self._columns[name] = list(map(plain, column))
-            except PlugcorefError as error:  # the approach's own code may still have a use for it
-                doubt(
-                    PlugcorefError(f"{error.cause}; templates read it as missing", *error.args[1:])
-                )
+            except PlugcorefError as error:
+                if strict:
+                    raise
+                # A stored model may have been trained with such values.
+                warn(f"{error}; templates read it as missing")
                 self._columns[name] = [None] * len(column)
         return self._columns[name]
 
@@ -108,7 +108,7 @@ class PluginValues:
     def _run_pair_features(self, arcs: Arcs) -> dict[str, Values]:
         pairs, found = list(Arcs(self._shown, arcs.anaphors, arcs.antecedents)), {}
         for name, feature in self.hooks.pair_features.items():
-            with blame(feature), gold_withheld():
+            with plugin_errors(feature), gold_withheld():
                 results = [kept_copy(feature(*pair)) for pair in pairs]
             with _about(feature, name):
                 items = list(map(plain, results))
@@ -121,7 +121,7 @@ class PluginValues:
         hook, found = self.hooks.arc_features, {}
         assert hook
         arcs = links.where(np.isin(np.arange(len(links)), new))
-        with blame(hook), gold_withheld():
+        with plugin_errors(hook), gold_withheld():
             result = hook(Arcs(self._shown, arcs.anaphors, arcs.antecedents, arcs.offsets))
         if not isinstance(result, Mapping) or not all(map(is_feature_name, result)):
             raise mistake(hook, f"must return a dict from names to arrays, not {quote(result)}")

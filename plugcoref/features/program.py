@@ -11,8 +11,8 @@ import numpy.typing as npt
 
 from .._ext.hashing import hash_column, hash_sets, hash_value
 from .._ext.kernel import VECTOR_LENGTH
-from ..errors import PlugcorefError
 from ..mentions.bags import DIMENSIONS, tf_idf
+from ..util.errors import PlugcorefError
 from .templates import MAX_ATOMS, OUTCOMES, Atom, Template
 
 _NEW, _ANAPHOR, _ANTECEDENT, _PAIR = 1, 2, 4, 8

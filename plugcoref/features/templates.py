@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._ext.kernel import DISTANCE_LIMITS
-from ..errors import PlugcorefError, quote
-from ..files import read_lines
+from ..util.errors import PlugcorefError, quote
+from ..util.files import read_lines
 
 MAX_ATOMS = 4
 

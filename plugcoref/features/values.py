@@ -10,8 +10,8 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.hashing import hash_column
-from ..errors import PlugcorefError, quote
-from ..graph.arcs import Floats
+from ..graph.arrays import Floats
+from ..util.errors import PlugcorefError, quote
 
 _SCALARS = frozenset((str, bool, int, float, type(None)))
 

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.kernel import Weights
-from ..errors import damaged
+from ..util.errors import damaged
 
 
 def pack(weights: Weights) -> dict[str, npt.NDArray[Any]]:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..corpus import Annotated, Link, Mention
-from ..errors import PlugcorefError, quote
-from ..files import StrPath, read_lines, write_text
+from ..util.errors import PlugcorefError, quote
+from ..util.files import StrPath, read_lines, write_text
 from .conll_reader import split_header
 from .conll_writer import header
 
@@ -20,7 +20,7 @@ def antecedent_lines(annotated: Annotated) -> str:
     name = header(annotated.document)
     return "".join(
         f"{name}\t({anaphor.first}, {anaphor.last})\t({antecedent.first}, {antecedent.last})\n"
-        for anaphor, antecedent, _ in annotated.annotation.links
+        for anaphor, antecedent, *_ in annotated.annotation.links
         if antecedent is not None
     )
 
@@ -30,7 +30,7 @@ def candidate_lines(annotated: Annotated) -> str:
     name = header(annotated.document)
     return "".join(
         f"{name}\t{m.first, m.last}\t{(to.first, to.last) if to else '-'}\t{score:.4f}\n"
-        for m, to, score in annotated.annotation.candidates
+        for m, to, score, _ in annotated.annotation.candidates
     )
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..corpus import Entity, Mention
 from ..corpus.annotation import text_order
 from ..corpus.spans import MAX_DEPTH
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 
 MAX_ROW_CHARACTERS = 1 << 20
 

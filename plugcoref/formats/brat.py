@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from ..corpus import Annotated, Document, Source
 from ..corpus.document import with_source
-from ..errors import PlugcorefError, quote
-from ..files import read_chunks
 from ..syntax.guessing import guess_sentences
+from ..util.errors import PlugcorefError, quote
+from ..util.files import read_chunks
 from .naming import default_id
 from .notes import Unmodelled
 from .standoff import Marked, is_identity, joined

@@ -15,7 +15,7 @@ from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import Verbatim, text_order, verbatim_of, with_verbatim
 from ..corpus.document import with_source
 from ..corpus.spans import MAX_DEPTH
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 from .brackets import MAX_ROW_CHARACTERS, Fail, Matcher, check_row_length
 from .naming import INPUTS_NOTE, default_id, noted_inputs
 
@@ -33,7 +33,7 @@ _LAYER_COLUMNS = {"xpos": 4, "parse": 5, "lemmas": 6, "speakers": 9, "names": 10
 _FILE_COLUMN, _SENTENCE_COLUMN, _ECB_WORD_COLUMN = 2, 3, 5  # in Cattan et al.'s layout
 
 
-class Remainder(NamedTuple):
+class ConllRemainder(NamedTuple):
     """The document's text with a NUL in place of each coreference cell."""
 
     template: str
@@ -193,7 +193,9 @@ def _parse(block: _Block, rows: list[list[str]], path: str, count: int) -> Annot
         "documents' other columns": any(at < _FULL_WIDTH for at in others),
         "comment lines": block.comments,
     }
-    remainder = Remainder(_template(block, cells), _blank_cell(cells), len(columns), unmodelled)
+    remainder = ConllRemainder(
+        _template(block, cells), _blank_cell(cells), len(columns), unmodelled
+    )
     return _annotated(block, document, cells, path, remainder, [f"column {n + 1}" for n in others])
 
 
@@ -214,10 +216,12 @@ def _ecb_documents(
             metadata=dict(zip(("topic", "subtopic"), rows[nodes[0]], strict=False)),
         )
         cells, lost = [row[-1] for row in rows[span]], {"documents' other columns": 1}
-        remainder = Remainder(_template(part, cells), _blank_cell(cells), 7, lost, block.header)
+        remainder = ConllRemainder(
+            _template(part, cells), _blank_cell(cells), 7, lost, block.header
+        )
         document, annotation = _annotated(part, document, cells, path, remainder, ())
         prefix = f"{count}:" * (count > 1)  # since an id holds within its block
-        entities = tuple(entity._replace(id=prefix + entity.id) for entity in annotation.entities)
+        entities = tuple(replace(entity, id=prefix + entity.id) for entity in annotation.entities)
         shared = replace(annotation, entities=entities, cross_document=True)
         yield Annotated(document, with_verbatim(shared, verbatim_of(annotation)))
 
@@ -231,7 +235,7 @@ def _annotated(
     document: Document,
     cells: Sequence[str],
     path: str,
-    remainder: Remainder,
+    remainder: ConllRemainder,
     unread: Sequence[str],
 ) -> Annotated:
     marked = {node: cell for node, cell in enumerate(cells) if cell not in _BLANK_CELLS}

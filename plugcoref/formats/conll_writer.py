@@ -8,7 +8,7 @@ from itertools import groupby
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from .brackets import Stretch, nowhere, render, unambiguous
-from .conll_reader import Remainder, parse_entities, read
+from .conll_reader import ConllRemainder, parse_entities, read
 from .flat import flat_entities
 from .naming import inputs_notes, plain_name
 from .writer import Writer
@@ -42,14 +42,14 @@ class ConllWriter(Writer):
             yield "#end document\n"
 
     def _shared_header(self, annotated: Annotated) -> str | None:
-        remainder: Remainder | None = self._remainder(annotated.document)
+        remainder: ConllRemainder | None = self._remainder(annotated.document)
         return remainder.shared_header if remainder else None
 
     def _render(self, document: Document, annotation: Annotation) -> str:
         annotated = Annotated(document, annotation)
         verbatim = self._verbatim(annotated)
         cells = verbatim.cells if verbatim else self._cells(annotated)
-        remainder: Remainder | None = self._remainder(document)
+        remainder: ConllRemainder | None = self._remainder(document)
         template = remainder.template if remainder else "".join(self._template(document))
         blank = remainder.blank_cell if remainder else "-"
         pieces = template.split("\0")

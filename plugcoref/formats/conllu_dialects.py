@@ -10,7 +10,7 @@ from ..corpus import Document, Entity, Mention
 from ..corpus.annotation import text_order
 from ..corpus.editing import conllu_ids
 from ..corpus.spans import check_nesting
-from ..errors import quote
+from ..util.errors import quote
 from .brackets import Fail, Matcher
 
 Attributes = Mapping[int, Mapping[str, str]]  # by node

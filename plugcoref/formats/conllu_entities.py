@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ..corpus import Entity, Mention
 from ..corpus.annotation import text_order
-from ..errors import quote
+from ..util.errors import quote
 from .brackets import Fail, Matcher, Stretch, nowhere, render, unambiguous
 
 STANDARD_LAYOUT = "eid-etype-head-other"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..corpus import ROOT, UNATTACHED, Annotated, Annotation, Document, Entity, Source
 from ..corpus.annotation import Verbatim, with_verbatim
 from ..corpus.document import with_source
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 from .brackets import MAX_ROW_CHARACTERS, Fail, check_row_length
 from .conllu_dialects import EARLY_KEY, STANZA_KEY, Attributes, early_entities, stanza_entities
 from .conllu_entities import STANDARD_LAYOUT, Layout, parse_entities
@@ -33,7 +33,7 @@ _KNOWN_MISC = re.compile(r"Spaces?(After|Before)|TokenRange|(start|end)_char|nam
 _NAME_TAG = re.compile(r"(?:^|\|)(?:name|NE|NER|ner)=([BIES]-[^|]+)")
 
 
-class Remainder(NamedTuple):
+class ConlluRemainder(NamedTuple):
     """The lines that are not nodes."""
 
     comments: tuple[tuple[str, ...], ...]  # per sentence
@@ -179,7 +179,7 @@ def _parse(
     cells, attributes = _take_coreference(rows)
     comments = [comment for sentence in sentences for comment in sentence.comments]
     name = next((new[1].strip() for new in map(NEWDOC.fullmatch, comments) if new and new[1]), "")
-    remainder = Remainder(
+    remainder = ConlluRemainder(
         tuple(tuple(c for c in s.comments if not INPUTS_NOTE.fullmatch(c)) for s in worded),
         tokens,
         tuple(comment for s in sentences if not s.rows for comment in s.comments),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from ..corpus import ROOT, Annotated, Annotation, Document, Entity
@@ -12,7 +13,7 @@ from ..corpus.editing import conllu_ids, word_nodes
 from ..syntax import with_heads
 from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entities
 from .conllu_placeholders import NOTE, with_enhanced_graph, with_placeholders
-from .conllu_reader import GLOBAL_ENTITY, NEWDOC, Remainder, read
+from .conllu_reader import GLOBAL_ENTITY, NEWDOC, ConlluRemainder, read
 from .naming import inputs_notes, plain_name
 from .writer import Writer
 
@@ -39,7 +40,7 @@ class ConlluWriter(Writer):
         return with_enhanced_graph(map(writer.render, documents), lambda: writer._added_zeros)
 
     def _render(self, document: Document, annotation: Annotation) -> str:
-        own: Remainder | None = self._remainder(document)
+        own: ConlluRemainder | None = self._remainder(document)
         misc = self._misc(document)
         remainder = own or self._new_remainder(document, misc)
         self._added_zeros |= bool(document.empty_nodes) and not remainder.had_empty_nodes
@@ -133,7 +134,7 @@ class ConlluWriter(Writer):
         if declared:
             self._layout = layout
 
-    def _new_remainder(self, document: Document, misc: list[str]) -> Remainder:
+    def _new_remainder(self, document: Document, misc: list[str]) -> ConlluRemainder:
         """Without the `# text` lines. Spacing moves from `misc` to the multiword tokens."""
         start = [f"# newdoc id = {self._cell(document.id)}", f"# global.Entity = {STANDARD_LAYOUT}"]
         if "genre" in document.metadata:
@@ -163,7 +164,7 @@ class ConlluWriter(Writer):
             tokens[run[0]] = "\t".join(columns)
             for node in run:
                 misc[node] = misc[node].replace("SpaceAfter=No|", "")
-        return Remainder(tuple(blocks), tokens, () if blocks else tuple(start))
+        return ConlluRemainder(tuple(blocks), tokens, () if blocks else tuple(start))
 
     def _with_valid_ids(self, annotation: Annotation) -> list[Entity]:
         """CorefUD's ids hold for the whole file, and lack some characters."""
@@ -176,7 +177,7 @@ class ConlluWriter(Writer):
                     id = f"e{number}"
                 ids[entity.id] = id
                 self._used_ids.add(id)
-        return [entity._replace(id=ids[entity.id]) for entity in annotation.entities]
+        return [replace(entity, id=ids[entity.id]) for entity in annotation.entities]
 
 
 def _multiword_tokens(document: Document) -> list[list[int]]:

@@ -15,8 +15,8 @@ from xml.etree import ElementTree
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import text_order
 from ..corpus.document import with_source
-from ..errors import PlugcorefError, counted, quote, warn
-from ..files import StrPath, read_lines
+from ..util.errors import PlugcorefError, counted, quote, warn
+from ..util.files import StrPath, read_lines
 
 SPLITS = ("train", "dev", "test", "all")
 KINDS = ("events", "entities", "all")

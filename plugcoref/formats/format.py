@@ -9,11 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Protocol, cast
 
-from ..blame import mistake
 from ..corpus import Annotated
-from ..errors import PlugcorefError, either
-from ..files import StrPath
-from ..registry import load_all
+from ..util.errors import PlugcorefError, either
+from ..util.files import StrPath
+from ..util.plugin_errors import mistake
+from ..util.registry import load_all
 
 
 class Format(Protocol):

@@ -6,9 +6,10 @@ Other tools use the same field names for other things, so a field of another sha
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
-from ..corpus import Annotation, Document, Entity, Link, Mention, Quotation
+from ..corpus import Annotation, Document, Entity, Link, Quotation
 from ..corpus.editing import word_positions
 from .flat import word_span
 
@@ -40,8 +41,11 @@ def read_links(value: object, entities: Sequence[Entity]) -> tuple[Link, ...]:
     mentions = {(m.first, m.last): m for entity in entities for m in entity.mentions}
     try:
         return tuple(
-            Link(mentions[*link["anaphor"]], mentions[*link["antecedent"]], link["score"])._replace(
-                probability=link.get("probability")
+            Link(
+                mentions[*link["anaphor"]],
+                mentions[*link["antecedent"]],
+                link["score"],
+                link.get("probability"),
             )
             for link in value
         )
@@ -53,7 +57,7 @@ def read_names(value: object, entities: list[Entity]) -> list[Entity]:
     if not (isinstance(value, list) and len(value) == len(entities)):
         return entities
     names = (name if isinstance(name, str) else None for name in value)
-    return [entity._replace(name=name) for entity, name in zip(entities, names, strict=True)]
+    return [replace(entity, name=name) for entity, name in zip(entities, names, strict=True)]
 
 
 def read_types(value: object, entities: list[Entity]) -> list[Entity]:
@@ -61,7 +65,7 @@ def read_types(value: object, entities: list[Entity]) -> list[Entity]:
         return entities
     if not all(kind is None or (kind and isinstance(kind, str)) for kind in value):
         return entities
-    return [entity._replace(type=kind) for entity, kind in zip(entities, value, strict=True)]
+    return [replace(entity, type=kind) for entity, kind in zip(entities, value, strict=True)]
 
 
 def quotation_objects(
@@ -88,7 +92,7 @@ def read_quotations(value: object, entities: Sequence[Entity], size: int) -> tup
         if fields[role] is not None:
             return places[fields[role]]
         name = fields[f"{role}_name"]
-        return Entity("", tuple[Mention, ...]())._replace(name=name) if name else None
+        return Entity("", (), name=name) if name else None
 
     try:
         quotations = [

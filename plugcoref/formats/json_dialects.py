@@ -8,7 +8,7 @@ from collections.abc import Callable
 from itertools import accumulate, chain, groupby
 from typing import Any
 
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 
 Record = dict[str, Any]
 Fail = Callable[[str], PlugcorefError]

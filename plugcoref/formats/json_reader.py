@@ -15,7 +15,7 @@ from ..corpus.annotation import Verbatim, text_order, with_verbatim
 from ..corpus.document import with_source
 from ..corpus.spans import check_nesting
 from ..corpus.speakers import UNSPLIT_SPEAKERS, speakers_by_word
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 from . import crac_json
 from .conll_reader import identity
 from .json_details import read_links, read_names, read_quotations, read_types
@@ -58,7 +58,7 @@ _CONLL_HEADER = re.compile(r"(?:#\s*begin document\s*)?(\(.*\)\s*(?:;|;?\s*part\
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-class Remainder(NamedTuple):
+class JsonRemainder(NamedTuple):
     """The object's fields, in order, with None for those that are written anew."""
 
     fields: Mapping[str, Any]
@@ -154,7 +154,7 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
         if annotation.entities and is_clusters(record[name]) and any(record[name])
     ]
     kept = {name: None if name in ours else value for name, value in record.items()}
-    remainder = Remainder(kept, unread, dropped, is_raw)
+    remainder = JsonRemainder(kept, unread, dropped, is_raw)
     source = replace(source, remainder=remainder, passed_over=lookalikes, unread=unread)
     others = {name: record[name] for name in record if name in ours and name != key}
     extras = {f'"{name}" fields': 1 for name in others if name not in _HELD_ELSEWHERE}

@@ -11,11 +11,11 @@ from ..corpus import Annotated, Annotation, Document
 from ..corpus.annotation import is_prediction, verbatim_of
 from ..corpus.document import document_error, is_raw, source_of
 from ..corpus.editing import word_nodes
-from ..files import MAX_LINE_CHARACTERS
+from ..util.files import MAX_LINE_CHARACTERS
 from . import crac_json
 from .flat import flat_entities
 from .json_details import link_objects, quotation_objects
-from .json_reader import BESIDE, COREFERENCE, DETAILS, METADATA, Remainder
+from .json_reader import BESIDE, COREFERENCE, DETAILS, METADATA, JsonRemainder
 from .naming import inputs_of
 from .writer import Writer
 
@@ -35,9 +35,9 @@ class JsonWriter(Writer):
             separator = ",\n"
         yield "\n]\n"
 
-    def _remainder(self, document: Document) -> Remainder | None:
+    def _remainder(self, document: Document) -> JsonRemainder | None:
         remainder = (source := source_of(document)) and source.remainder
-        return remainder if isinstance(remainder, Remainder) else None
+        return remainder if isinstance(remainder, JsonRemainder) else None
 
     def _render(self, document: Document, annotation: Annotation) -> str:
         remainder = self._remainder(document)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from ..corpus import Annotated
 from ..corpus.document import source_of
-from ..errors import PlugcorefError, quote, warn
+from ..util.errors import PlugcorefError, quote, warn
 
 _Read = TypeVar("_Read", Annotated, Annotated | PlugcorefError)
 _NAMED_FIELDS = 12

@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import IO
 
-from ..errors import PlugcorefError
-from ..files import StrPath, check_text_name, check_writable, write_text
-from ..overwriting import Outputs, guard
-from ..provenance import loaded_code, paths_in
+from ..util.errors import PlugcorefError
+from ..util.files import StrPath, check_text_name, check_writable, write_text
+from ..util.overwriting import Outputs, guard
+from ..util.provenance import loaded_code, paths_in
 from .reading import is_corpus_file, is_standoff_text
 
 

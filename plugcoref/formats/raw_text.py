@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from ..blame import blame
-from ..files import read_lines
+from ..util.files import read_lines
+from ..util.plugin_errors import plugin_errors
 from .format import extension, format_of, reads
 
 TEXT_EXTENSIONS = (".txt", ".text", ".md")
@@ -29,7 +29,7 @@ def holds_prose(path: str) -> bool:
     lines = [line.lstrip("\ufeff") for line in islice(read_lines(path), 50)]
     start, format = [line.strip() for line in lines if line.strip()], format_of(path)
     if start and format and reads(format):  # such as a plugin's, which has taken .txt
-        with blame(format.sniff):
+        with plugin_errors(format.sniff):
             if format.sniff(start):
                 return False
     return not (any(map(_CORPUS_LINE.match, lines)) or _is_json_text(start))

@@ -8,12 +8,12 @@ from itertools import chain, count, repeat
 from operator import itemgetter
 from pathlib import Path
 
-from ..blame import blame, mistake
 from ..corpus import Annotated, Source
 from ..corpus.document import source_of, with_source
 from ..corpus.spans import check_mentions, check_nesting
-from ..errors import PlugcorefError, either, quote, warn
-from ..files import StrPath, read_lines
+from ..util.errors import PlugcorefError, either, quote, warn
+from ..util.files import StrPath, read_lines
+from ..util.plugin_errors import mistake, plugin_errors
 from .format import (
     Format,
     UnknownFormat,
@@ -76,7 +76,7 @@ def sniffed(lines: Iterator[str], path: str) -> tuple[Format | None, Iterator[st
         return named if getattr(named, "may_be_blank", False) else None, lines
     formats = filter(reads, installed_formats().values())
     for format in sorted(formats, key=lambda format: not has_extension(format, path)):
-        with blame(format.sniff):
+        with plugin_errors(format.sniff):
             if format.sniff(list(start.values())):
                 return format, lines
     if hint := hint_for(list(start.values())):
@@ -113,7 +113,7 @@ def read_as(
     lines_read = count()
     counted_lines = map(itemgetter(0), zip(lines, lines_read, strict=False))
     try:
-        with blame(read):
+        with plugin_errors(read):
             for annotated in read(counted_lines, path):
                 if not isinstance(annotated, Annotated):
                     raise mistake(read, f"must yield Annotated values, not {quote(annotated)}")

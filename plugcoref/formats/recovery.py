@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..blame import blame
 from ..corpus import Annotated
 from ..corpus.document import location_of, source_of, with_source
-from ..errors import PlugcorefError
-from ..files import read_lines
+from ..util.errors import PlugcorefError
+from ..util.files import read_lines
+from ..util.plugin_errors import plugin_errors
 from .format import Format
 from .naming import default_id
 from .reading import read_as, sniffed
@@ -51,7 +51,7 @@ def _parts(format: Any, path: str) -> Iterator[tuple[int, _Lines]]:
     start, part = 0, list[tuple[int, str]]()
     for number, line in enumerate(read_lines(path), 1):
         text = line.strip(" \t\ufeff")
-        with blame(format.starts_document):
+        with plugin_errors(format.starts_document):
             starts, holds = format.starts_document(text), holds_for_file(text)
         if starts:
             if not start and _has_content(part, holds_for_file):  # a document that is not declared

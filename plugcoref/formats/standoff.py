@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..corpus import Annotation, Document, Entity, Mention
@@ -47,4 +48,4 @@ def joined(
             Entity("", tuple(mentions), next((m.type for m in members if m.type), None))
         )
     entities.sort(key=lambda entity: text_order(entity.mentions[0]))
-    return Annotation(tuple(entity._replace(id=f"e{n}") for n, entity in enumerate(entities, 1)))
+    return Annotation(tuple(replace(entity, id=f"e{n}") for n, entity in enumerate(entities, 1)))

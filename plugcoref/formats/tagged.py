@@ -14,7 +14,7 @@ STYLES = ("crac", "xml")
 Token = str | None  # None is an empty node
 
 
-class Span(NamedTuple):
+class TaggedSpan(NamedTuple):
     first: int
     last: int
     entity: int
@@ -22,7 +22,7 @@ class Span(NamedTuple):
 
 class Tagged(NamedTuple):
     tokens: Sequence[Token]
-    spans: Sequence[Span]
+    spans: Sequence[TaggedSpan]
 
 
 _CRAC_TAG = r"(?:\[e\d{1,9}\]?|e\d{1,9}\])"
@@ -58,7 +58,10 @@ def _unescape(text: str, style: str) -> Token:
 
 def pieces(tagged: Tagged, style: str) -> Iterator[str]:
     """The text in the pieces that constrained decoding chooses among. Spans must not cross."""
-    starting, ending = defaultdict[int, list[Span]](list), defaultdict[int, list[Span]](list)
+    starting, ending = (
+        defaultdict[int, list[TaggedSpan]](list),
+        defaultdict[int, list[TaggedSpan]](list),
+    )
     for span in sorted(tagged.spans, key=lambda span: (span.first, -span.last)):
         starting[span.first].append(span)
         ending[span.last].insert(0, span)
@@ -93,7 +96,7 @@ def style_of(text: str) -> str:
 def parse(text: str, style: str, repairs: Counter[str]) -> Tagged:
     """Any text at all. A mention that is never closed becomes its first word."""
     tokens: list[Token] = []
-    spans: list[Span] = []
+    spans: list[TaggedSpan] = []
     waiting = defaultdict[int, list[int]](list)
     for kind, value in (_xml_events if style == "xml" else _crac_events)(text, repairs):
         if kind == "word":
@@ -103,12 +106,12 @@ def parse(text: str, style: str, repairs: Counter[str]) -> Tagged:
         elif not waiting[int(value)]:
             repairs["closing tags that were never opened"] += 1
         elif (first := waiting[int(value)].pop()) < len(tokens):
-            spans.append(Span(first, len(tokens) - 1, int(value)))
+            spans.append(TaggedSpan(first, len(tokens) - 1, int(value)))
         else:
             repairs["tags around no word"] += 1
     for entity, firsts in waiting.items():
         repairs["mentions that were never closed"] += len(firsts)
-        spans += [Span(first, first, entity) for first in firsts if first < len(tokens)]
+        spans += [TaggedSpan(first, first, entity) for first in firsts if first < len(tokens)]
     return Tagged(tokens, spans)
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from ..corpus import Annotated, Annotation, Document, Mention
 from ..corpus.editing import with_zeros, word_nodes, word_positions
 from ..corpus.spans import check_mentions, check_nesting, core_words, nested
-from ..errors import PlugcorefError, counted, warn
-from ..files import StrPath, read_lines, write_text
 from ..syntax import Syntax
-from .tagged import Span, Tagged, Token, parse, render, style_of
+from ..util.errors import PlugcorefError, counted, warn
+from ..util.files import StrPath, read_lines, write_text
+from .tagged import Tagged, TaggedSpan, Token, parse, render, style_of
 from .udapi_heads import with_tree_heads
 
 
@@ -72,7 +72,9 @@ def excerpt(words: Sequence[str], marks: Iterable[Mark], start: int, end: int) -
     for at in range(start, end):
         places[at] = len(tokens)
         tokens += [words[at], *[None] * zeros[at]]
-    spans = [Span(places[a] + zero, places[b] + zero, entity) for a, b, zero, entity in inside]
+    spans = [
+        TaggedSpan(places[a] + zero, places[b] + zero, entity) for a, b, zero, entity in inside
+    ]
     return Tagged(tokens, sorted(spans, key=lambda span: (span.first, -span.last)))
 
 

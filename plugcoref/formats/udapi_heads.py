@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..corpus import Document, Entity, Mention
 
@@ -13,11 +14,12 @@ def with_tree_heads(document: Document, entities: tuple[Entity, ...]) -> tuple[E
     if heads is None:
         return entities
     return tuple(
-        entity._replace(
+        replace(
+            entity,
             mentions=tuple(
                 mention if mention.head is not None else _headed(document, heads, mention)
                 for mention in entity.mentions
-            )
+            ),
         )
         for entity in entities
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ..errors import quote
+from ..util.errors import quote
 
 _SIGNS = {
     "CoNLL-UA": r"^#\s*global\.columns\b.*\bIDENTITY\b|\s\(EntityID=",

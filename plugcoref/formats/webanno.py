@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..corpus import Annotated, Document, Source
 from ..corpus.document import with_source
-from ..errors import PlugcorefError, quote
+from ..util.errors import PlugcorefError, quote
 from .naming import default_id
 from .notes import Unmodelled
 from .standoff import Marked, is_identity, joined

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from ..corpus import Annotated, Annotation, Document
 from ..corpus.annotation import Verbatim, verbatim_of
 from ..corpus.document import document_error, is_raw, source_of
-from ..errors import PlugcorefError
+from ..util.errors import PlugcorefError
 
 _LAYER_NAMES = {
     "lemmas": "lemmas",

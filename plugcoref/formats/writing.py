@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from ..blame import blame, mistake
 from ..corpus import Annotated
 from ..corpus.document import source_of
 from ..corpus.spans import check_mentions
-from ..errors import PlugcorefError, counted, quote, warn
-from ..files import StrPath, check_text_name, write_text
+from ..util.errors import PlugcorefError, counted, quote, warn
+from ..util.files import StrPath, check_text_name, write_text
+from ..util.plugin_errors import mistake, plugin_errors
 from .format import (
     Format,
     extension,
@@ -92,7 +92,7 @@ def pieces_of(
 
     remaining = checked()
     try:
-        with blame(format.write):
+        with plugin_errors(format.write):
             for piece in format.write(remaining, losses):
                 if not isinstance(piece, str):
                     raise mistake(format.write, f"must yield strings, not {quote(piece)}")

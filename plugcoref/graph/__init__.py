@@ -1,6 +1,5 @@
-"""The graph of mentions, and sets of its arcs: values that no other layer writes into."""
+"""The graph of mentions, and sets of its arcs."""
 
-from .arcs import Arcs, ScoredArcs
-from .graph import GraphMention, MentionGraph
+from .graph import Arcs, GraphMention, MentionGraph, ScoredArcs
 
 __all__ = ["Arcs", "GraphMention", "MentionGraph", "ScoredArcs"]

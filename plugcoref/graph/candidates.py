@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from .._ext.pairs import by_anaphor, nearby_pairs
 from ..mentions import MentionTable
-from .arcs import Ints
+from .arrays import Ints
 
 WINDOW = 30
 FAR = 8

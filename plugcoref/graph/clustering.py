@@ -1,12 +1,13 @@
-"""What the clusterer `people` returns, which says more than groups of mentions can."""
+"""A clusterer's result that says more than groups of mentions can."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 
-class Step(NamedTuple):
+class ProbableLink(NamedTuple):
     """A link between two nodes."""
 
     anaphor: int
@@ -14,7 +15,7 @@ class Step(NamedTuple):
     probability: float
 
 
-class Said(NamedTuple):
+class AttributedQuotation(NamedTuple):
     """A quotation's first and last word, and a node of each party's entity, or 0."""
 
     first: int
@@ -24,6 +25,8 @@ class Said(NamedTuple):
 
 
 class Clustering(NamedTuple):
-    links: Sequence[Step]
-    quotations: Sequence[Said]
-    names: Mapping[int, str]  # by node, what the user calls its entity
+    """Links with their probabilities, who speaks, and names. A node is a mention's `index`."""
+
+    links: Sequence[ProbableLink]
+    quotations: Sequence[AttributedQuotation] = ()
+    names: Mapping[int, str] = MappingProxyType({})  # by node, what the user calls its entity

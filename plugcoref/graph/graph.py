@@ -1,4 +1,4 @@
-"""The graph that an approach sees: one node for each mention, after a dummy."""
+"""The graph that an approach sees, with its nodes and its arcs, which all refer to each other."""
 
 from __future__ import annotations
 
@@ -7,34 +7,37 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple, cast, overload
 
 import numpy as np
+import numpy.typing as npt
 
-from .._ext.nodes import Node
-from ..blame import blame
+from .._ext.nodes import GraphNode
 from ..corpus import Document, Mention
 from ..corpus.document import member_starts
-from ..errors import PlugcorefError
+from ..corpus.hints import Hint
 from ..mentions import ATTRIBUTES, MentionTable
 from ..mentions.closed_values import CLOSED_VALUES
-from ..registry import load_view
 from ..syntax import Syntax
-from .arcs import Arcs, Flags, Ints, ScoredArcs, lent
+from ..util.errors import PlugcorefError
+from ..util.plugin_errors import plugin_errors
+from ..util.registry import imported
+from .arrays import CONTAINERS, Flags, Floats, Ints, ReusableCopy, kept_copy
 from .blocking import blocked_pairs
 from .candidates import FAR, WINDOW, Pairs, grouped, window_pairs
-from .copies import CONTAINERS, LentList, kept_copy
 
 if TYPE_CHECKING:
     import networkx
     from scipy.sparse import csr_matrix
 
+Arc = tuple["GraphMention", "GraphMention"]
 MentionFeatures = Mapping[str, Callable[["GraphMention"], object]]
 
 _gold_withheld = ContextVar("gold_withheld", default=False)
 
 
-class GraphMention(Node):
+class GraphMention(GraphNode):
     """A node of the graph. Each attribute of docs/features.md is an attribute of the object.
 
     >>> from plugcoref import Document, Mention, MentionGraph
@@ -65,7 +68,7 @@ class GraphMention(Node):
 
     def __getattr__(self, name: str) -> Any:
         if name not in ATTRIBUTES and name not in self.graph._features:
-            return load_view("cort_member")(self, name)
+            return imported("plugcoref.cort.members:member")(self, name)
         value = column_of(self.graph, name)[self.index - 1] if self.index else None
         return copy(value) if isinstance(value, CONTAINERS) else value
 
@@ -91,11 +94,16 @@ class GraphMention(Node):
     @property
     def attributes(self) -> Mapping[str, Any]:
         """The attributes under cort's names, and with its values."""
-        return cast("Mapping[str, Any]", load_view("cort_attributes")(self))
+        return cast("Mapping[str, Any]", imported("plugcoref.cort.attributes:CortAttributes")(self))
 
 
 class GraphContext:
     """What a graph can ask of the model that made it. This one stands for no model."""
+
+    score_scale: float = 1
+
+    def hints(self) -> tuple[Hint, ...]:
+        return ()
 
     def candidates(self) -> Pairs | None:
         """The backend's own choice of candidate antecedents, if it has one."""
@@ -134,7 +142,7 @@ class MentionGraph:
         self._added_columns = dict(columns or {})  # which stand before the table's
         self._gold = gold
         self._context = context or GraphContext()
-        self._lent: dict[str | None, LentList[Any]] = {}
+        self._lent: dict[str | None, ReusableCopy[Any]] = {}
 
     @classmethod
     def of(cls, document: Document, mentions: Iterable[Mention]) -> MentionGraph:
@@ -153,7 +161,7 @@ class MentionGraph:
         def __getattr__(self, name: str) -> Any:
             if name.startswith("_"):
                 raise AttributeError(name)
-            value = vars(self)[name] = load_view("cort_member")(self, name)
+            value = vars(self)[name] = imported("plugcoref.cort.members:member")(self, name)
             return value
 
     def __len__(self) -> int:
@@ -169,7 +177,7 @@ class MentionGraph:
         """The dummy, then the mentions in text order."""
         mentions = self._lent.get(None)
         if mentions is None or mentions.changed:
-            mentions = self._lent[None] = LentList(self._nodes)
+            mentions = self._lent[None] = ReusableCopy(self._nodes)
         return mentions
 
     def column(self, name: str) -> Sequence[Any]:
@@ -180,7 +188,7 @@ class MentionGraph:
             if not isinstance(values, list):
                 return values
             copies = [copy(value) if isinstance(value, CONTAINERS) else value for value in values]
-            column = self._lent[name] = LentList(copies)
+            column = self._lent[name] = ReusableCopy(copies)
         return column
 
     def candidate_arcs(
@@ -208,7 +216,17 @@ class MentionGraph:
         scored = self._context.scored_arcs()
         if scored is None:
             raise PlugcorefError("the arcs are not scored yet; scored_arcs() is for clusterers")
-        return ScoredArcs(lent(scored.arcs), scored.scores.copy())
+        return ScoredArcs(view_for_plugin(scored.arcs), scored.scores.copy())
+
+    @property
+    def score_scale(self) -> float:
+        """For a clusterer: about how large the backend's scores are, where log-odds have 1."""
+        return self._context.score_scale
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        """For a clusterer: what the user has said of the people in the text."""
+        return self._context.hints()
 
     @property
     def gold_entities(self) -> Ints:
@@ -253,15 +271,108 @@ class MentionGraph:
         return anaphoric
 
 
-# What the other layers need of a graph, and plugins do not.
+class Arcs(Sequence[Arc]):
+    """`(anaphor, antecedent)` pairs of one graph, grouped into substructures.
+
+    `anaphors` and `antecedents` have the shape (arcs,), and are positions in
+    `graph.system_mentions`. Substructure `i` is the arcs from `offsets[i]` to `offsets[i + 1]`;
+    without offsets, all arcs form one. The arrays of a search space are read-only.
+
+    >>> from plugcoref import Document, Mention, MentionGraph
+    >>> document = Document.from_sentences([["Ada", "fed", "her", "cat"]])
+    >>> arcs = MentionGraph.of(document, [Mention((0,)), Mention((2,))]).candidate_arcs()
+    >>> arcs.anaphors.tolist(), arcs.antecedents.tolist(), arcs.offsets.tolist()
+    ([1, 2, 2], [0, 1, 0], [0, 1, 3])
+    >>> list(arcs.where(arcs.antecedents > 0))
+    [(<mention 2 'her'>, <mention 1 'Ada'>)]
+    """
+
+    __slots__ = ("_offsets", "anaphors", "antecedents", "graph")
+
+    def __init__(
+        self,
+        graph: MentionGraph,
+        anaphors: npt.ArrayLike,
+        antecedents: npt.ArrayLike,
+        offsets: npt.ArrayLike | None = None,
+    ) -> None:
+        self.graph = graph
+        self.anaphors: Ints = _positions(anaphors)
+        self.antecedents: Ints = _positions(antecedents)
+        self._offsets = None if offsets is None else _positions(offsets)
+
+    @property
+    def offsets(self) -> Ints:
+        return np.array([0, len(self)], np.int32) if self._offsets is None else self._offsets
+
+    def __len__(self) -> int:
+        return len(self.anaphors)
+
+    @overload
+    def __getitem__(self, at: int | np.integer[Any]) -> Arc: ...
+    @overload
+    def __getitem__(self, at: slice | npt.NDArray[Any]) -> Arcs: ...
+    def __getitem__(self, at: Any) -> Arc | Arcs:
+        if isinstance(at, int | np.integer):
+            mentions = self.graph._nodes
+            return mentions[self.anaphors[at]], mentions[self.antecedents[at]]
+        return Arcs(self.graph, self.anaphors[at], self.antecedents[at])
+
+    def __iter__(self) -> Iterator[Arc]:
+        node = self.graph._nodes.__getitem__
+        return zip(
+            map(node, self.anaphors.tolist()), map(node, self.antecedents.tolist()), strict=True
+        )
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} arcs in {len(self.offsets) - 1} substructures>"
+
+    def substructures(self) -> Iterator[Arcs]:
+        return (self[start:end] for start, end in pairwise(self.offsets.tolist()))
+
+    def by_anaphor(self) -> Arcs:
+        """A substructure for each run of arcs with one anaphor."""
+        changes = np.flatnonzero(np.diff(self.anaphors, prepend=-1, append=-1))
+        return Arcs(self.graph, self.anaphors, self.antecedents, changes if len(self) else [0])
+
+    def by_arc(self) -> Arcs:
+        """A substructure for each arc."""
+        return Arcs(self.graph, self.anaphors, self.antecedents, np.arange(len(self) + 1))
+
+    def by_document(self) -> Arcs:
+        """All arcs in one substructure."""
+        return Arcs(self.graph, self.anaphors, self.antecedents)
+
+    def where(self, keep: npt.NDArray[np.bool_]) -> Arcs:
+        """The arcs for which `keep` is true, each in the substructure it was in."""
+        kept_before = np.concatenate([[0], np.cumsum(keep)])
+        return Arcs(
+            self.graph, self.anaphors[keep], self.antecedents[keep], kept_before[self.offsets]
+        )
+
+    def matrix(self) -> csr_matrix[np.float32]:
+        """The features of the model's templates, hashed, with the shape (arcs, 2**20)."""
+        return self.graph._context.matrix(self)
 
 
-def table_of(graph: MentionGraph) -> MentionTable:
-    return graph._table
+class ScoredArcs(NamedTuple):
+    """`scores` has the shape (arcs,). With labels, it is the lead of linking over not linking."""
+
+    arcs: Arcs
+    scores: Floats
 
 
-def has_feature(graph: MentionGraph, name: str) -> bool:
-    return name in graph._features
+def _positions(values: npt.ArrayLike) -> Ints:
+    array = np.asarray(values)
+    positions = np.ascontiguousarray(array, np.int32)
+    if positions is not array and (positions != array).any():
+        raise PlugcorefError("Arcs takes whole numbers: positions in doc.system_mentions")
+    return positions
+
+
+def view_for_plugin(arcs: Arcs) -> Arcs:
+    """Frozen arcs for a plugin, which can then replace or reshape its arrays but not ours."""
+    return Arcs(arcs.graph, arcs.anaphors[:], arcs.antecedents[:], arcs.offsets[:])
 
 
 def column_of(graph: MentionGraph, name: str) -> Sequence[Any]:
@@ -269,7 +380,7 @@ def column_of(graph: MentionGraph, name: str) -> Sequence[Any]:
     if name in graph._added_columns:
         return graph._added_columns[name]
     if name in graph._features:
-        with blame(feature := graph._features[name]), gold_withheld():
+        with plugin_errors(feature := graph._features[name]), gold_withheld():
             graph._added_columns[name] = [kept_copy(feature(node)) for node in graph._nodes[1:]]
         return graph._added_columns[name]
     if name not in ATTRIBUTES:
@@ -281,26 +392,6 @@ def anaphoric_nodes(graph: MentionGraph) -> Flags:
     """In training, whether an earlier node is in the same gold entity: (nodes,)."""
     graph._visible_gold()
     return graph._anaphoric
-
-
-def scored_arcs_of(graph: MentionGraph) -> ScoredArcs | None:
-    return graph._context.scored_arcs()
-
-
-def has_same_nodes(graph: MentionGraph, other: object) -> bool:
-    """Whether the mentions and arcs of `other` mean the same in `graph`."""
-    return other is graph or (
-        isinstance(other, MentionGraph)
-        and other.document.words == graph.document.words
-        and list(other._table.mentions) == list(graph._table.mentions)
-    )
-
-
-def forget_attributes(graph: MentionGraph) -> None:
-    """Free the memory of the attributes. Any that is asked for again is computed again."""
-    table = graph._table
-    graph._table = MentionTable(Syntax(table.document, table.syntax.conventions), table.mentions)
-    graph._lent.clear()
 
 
 @contextmanager

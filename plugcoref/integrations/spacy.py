@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _FILE = "model.npz"
 
 
-class Component:
+class SpacyComponent:
     def __init__(self, model: str | None, prefix: str, singletons: bool) -> None:
         self._path, self._prefix, self._singletons = model, prefix, singletons
         self._stored: bytes | None = None  # the model of a saved pipeline, which comes first
@@ -28,9 +28,10 @@ class Component:
 
     @cached_property
     def _model(self) -> "Model":
-        from ..api.loading import load, load_bytes
+        from ..api.loading import load
+        from ..api.model import from_bytes
 
-        return load_bytes(self._stored, {}) if self._stored else load(self._path)
+        return from_bytes(self._stored, {}) if self._stored else load(self._path)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         from ..api.model import as_bytes
@@ -54,6 +55,7 @@ class Component:
     def __call__(self, doc: Doc) -> Doc:
         from spacy.pipeline import Sentencizer
 
+        from ..api.model import parts_of
         from ..text.layout import speaker_labels
         from ..text.parsing import from_sentences, plain_text, spacy_sentences
         from ..text.preparing import with_labels
@@ -62,7 +64,8 @@ class Component:
         split = doc if doc.has_annotation("SENT_START") else Sentencizer()(doc.copy())
         document = from_sentences(doc.text, spacy_sentences(split), "text")
         breaks = {token.idx + len(token) for token in doc if token.text.count("\n") > 1}
-        labels = speaker_labels(plain_text(doc.text)) if "text_rules" in self._model.config else []
+        is_structured = parts_of(self._model).config.text.layout == "structured"
+        labels = speaker_labels(plain_text(doc.text)) if is_structured else []
         starts = [n for n, (at, _) in enumerate(document.offsets or ()) if not n or at in breaks]
         document = with_labels(replace(document, paragraph_starts=tuple(starts)), labels)
         result = self._model.predict(document, singletons=self._singletons)
@@ -93,5 +96,5 @@ def _add_extension() -> None:
 )
 def make_component(
     nlp: Language, name: str, model: str | None, prefix: str, singletons: bool
-) -> Component:
-    return Component(model, prefix, singletons)
+) -> SpacyComponent:
+    return SpacyComponent(model, prefix, singletons)

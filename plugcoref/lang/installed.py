@@ -6,9 +6,9 @@ import re
 from dataclasses import fields
 from functools import cache
 
-from ..blame import mistake
-from ..errors import PlugcorefError
-from ..registry import load_all, names_code
+from ..util.errors import PlugcorefError
+from ..util.plugin_errors import mistake
+from ..util.registry import load_all, names_code
 from .language import Language
 
 _TAG = re.compile(r"([A-Za-z]{2,3})(?:[-_][A-Za-z0-9]+)*")

@@ -10,8 +10,8 @@ from .._ext.columns import take, where
 from .._ext.trees import extents
 from ..corpus import Mention
 from ..corpus.document import document_error
-from ..errors import PlugcorefError
 from ..syntax import Syntax
+from ..util.errors import PlugcorefError
 
 _NOMINALS = frozenset(("NOUN", "PROPN", "PRON"))
 _SOMETIMES_NOMINAL = ("DET", "ADJ", "NUM", "SYM", "X", "ADV")

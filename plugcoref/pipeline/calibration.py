@@ -26,7 +26,7 @@ def judged_links(pairs: Iterable[tuple[Annotated, Annotated]]) -> Iterator[tuple
                 yield link.probability, -1 < entities[link.anaphor] == entities[link.antecedent]
 
 
-def fit_calibration(judged: Sequence[tuple[float, bool]]) -> tuple[float, ...]:
+def fit_calibration(judged: Sequence[tuple[float, bool]]) -> tuple[float, float]:
     """Platt's slope and intercept, drawn toward no change where links are few."""
     from scipy.optimize import minimize
 
@@ -39,7 +39,8 @@ def fit_calibration(judged: Sequence[tuple[float, bool]]) -> tuple[float, ...]:
             (np.logaddexp(0, scores) - right * scores).sum() + np.square(line - (1, 0)).sum()
         )
 
-    return tuple(round(float(value), 3) for value in minimize(loss, np.array([1.0, 0.0])).x)
+    slope, intercept = minimize(loss, np.array([1.0, 0.0])).x.tolist()
+    return round(slope, 3), round(intercept, 3)
 
 
 def calibrated(annotation: Annotation, line: Sequence[float]) -> Annotation:

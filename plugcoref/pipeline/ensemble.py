@@ -4,80 +4,104 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from ..errors import PlugcorefError
 from ..features import GraphFeatures
-from ..graph.arcs import Arcs, Floats
+from ..graph import Arcs
+from ..graph.arrays import Floats
 from ..graph.candidates import Pairs, united
-from .archive import Arrays, prefixed, section
-from .resolver import GraphResolver
-from .stages import Found, GraphScorer, Request, Resolver, Scorer
-from .stored import Stored
-
-# The first model's graph, attributes and decoder serve them all.
-_SHARED = (
-    *("backend", "plugins", "hooks", "labels", "templates", "knots", "features_as_text"),
-    *("mentions", "scope", "schemes", "attribute_version", "languages", "anaphoricity_detector"),
+from ..modelfile.config import ModelConfig, ModelFile, TextConfig
+from ..protocols import (
+    ArcScorer,
+    DocumentMentions,
+    Ensembling,
+    GraphScorer,
+    PredictOptions,
+    Pruning,
 )
+from ..state import State, prefixed, section
+from ..syntax.conventions import AUTO
+from ..util.errors import PlugcorefError
+from .parts import ModelParts
+from .pipeline import encoded, explained
 
 
-def joined(models: Sequence[Stored]) -> Stored:
-    """The first model's file, with the others inside it."""
-    first, *others = (member for model in models for member in members_of(model))
-    if not others:
-        return first
+def joined(models: Sequence[ModelFile]) -> ModelFile:
+    """The first model's file, with the others inside it. Their order does not change its text."""
+    if len(models) == 1:
+        return models[0]
+    first, *others = members = [member for model in models for member in members_of(model)]
+    texts = [member.config.text for member in members]
+    language = min((text.language for text in texts), key=lambda code: code == AUTO)
+    text = TextConfig(language, max(text.layout for text in texts))  # structured, if any is
     arrays = dict(first.arrays)
     for number, other in enumerate(others, 2):
         arrays |= prefixed(f"member {number}", other.arrays)
-    return Stored({**first.config, "members": [other.config for other in others]}, arrays)
+    return State(replace(first.config, text=text, members=[m.config for m in others]), arrays)
 
 
-def members_of(stored: Stored) -> list[Stored]:
+def members_of(file: ModelFile) -> list[ModelFile]:
     """Undo `joined`."""
-    others = enumerate(stored.value("members", list[dict], []), 2)  # type: ignore[type-arg]
-    first = Stored(
-        {name: value for name, value in stored.config.items() if name != "members"},
-        {name: array for name, array in stored.arrays.items() if not name.startswith("member ")},
-    )
-    return [first, *(Stored(own, section(f"member {n}", stored.arrays)) for n, own in others)]
+    own = {name: array for name, array in file.arrays.items() if not name.startswith("member ")}
+    others = enumerate(file.config.members, 2)
+    first = State(replace(file.config, members=[]), own)
+    return [first, *(State(config, section(f"member {n}", file.arrays)) for n, config in others)]
 
 
-def check_alike(first: Stored, other: Stored) -> None:
-    for name in _SHARED:
-        if first.config.get(name) != other.config.get(name):
-            raise PlugcorefError(f"models that predict together must not differ in their {name}")
+def check_alike(first: ModelConfig, other: ModelConfig) -> None:
+    """The first model's graph, attributes and decoder serve them all."""
+    pairs = zip(_shared(first).items(), _shared(other).values(), strict=False)
+    differences = [name for (name, own), theirs in pairs if own != theirs]
+    if first.schemes and other.schemes and first.schemes != other.schemes:
+        differences.append("schemes")
+    for name in differences:
+        raise PlugcorefError(f"models that predict together must not differ in their {name}")
 
 
-def ensemble_of(resolvers: Sequence[Resolver]) -> Resolver:
-    """The first one's thresholds and calibration hold for the whole."""
-    members = [resolver for resolver in resolvers if isinstance(resolver, GraphResolver)]
-    if len(members) < len(resolvers) or members[0].entities:
+def _shared(config: ModelConfig) -> dict[str, object]:
+    shared: dict[str, object] = {"backend": config.backend.name}
+    if stored := config.pipeline:
+        search, attributes = stored.search, stored.attributes
+        shared |= {"plugins": search.plugins, "hooks": search.hooks, "labels": search.labels}
+        shared |= {"templates": stored.features.templates, "features": stored.features}
+        shared |= {name: config.backend.settings.get(name) for name in ("mentions", "scope")}
+        shared |= {"attributes": (attributes.version, attributes.language_versions)}
+        shared |= {"anaphoricity detector": stored.anaphoricity}
+    return shared
+
+
+def ensemble_of(config: ModelConfig, models: Sequence[ModelParts]) -> ModelParts:
+    """The first one's scheme, thresholds and calibration hold for the whole."""
+    members = [model.pipeline for model in models if model.pipeline]
+    if len(members) < len(models) or members[0].entities:
         raise PlugcorefError("only models that score arcs, and no entities, can predict together")
-    first = members[0]
-    finder = first.finder.joined([member.finder for member in members[1:]])
-    return replace(first, finder=finder, scorer=_Mean(members))
+    first, *others = members
+    finder, components = first.finder, dict(models[0].components)
+    if isinstance(finder, Ensembling):
+        finder = finder.joined([member.finder for member in others])
+    for number, model in enumerate(models[1:], 2):
+        components |= {f"member {number}/{name}": part for name, part in model.components.items()}
+    pipeline = replace(first, finder=finder, scorer=_Mean([member.scorer for member in members]))
+    return ModelParts(config, components, pipeline, models[0].settings)
 
 
-class _Mean(Scorer):
-    def __init__(self, members: Sequence[GraphResolver]) -> None:
-        self._members, self.scale = members, members[0].scorer.scale
-        self._scorers = [member.scorer for member in members]
-        self._shares = [self.scale / scorer.scale / len(members) for scorer in self._scorers]
+class _Mean(ArcScorer):
+    def __init__(self, scorers: Sequence[ArcScorer]) -> None:
+        self._scorers, self.scale = scorers, scorers[0].scale
+        self._shares = [self.scale / scorer.scale / len(scorers) for scorer in scorers]
 
-    def encode(self, found: Found, request: Request) -> Found:
+    def encode(self, found: DocumentMentions, options: PredictOptions) -> DocumentMentions:
         own = found.encoding or [None] * len(self._scorers)
         parts = [
-            scorer.encode(found._replace(encoding=encoding), request)
+            encoded(scorer, found._replace(encoding=encoding), options)
             for scorer, encoding in zip(self._scorers, own, strict=True)
         ]
         return parts[0]._replace(encoding=[part.encoding for part in parts])
 
-    def bind(self, features: GraphFeatures, found: Sequence[Found]) -> GraphScorer:
+    def bind(self, features: GraphFeatures, mentions: Sequence[DocumentMentions]) -> GraphScorer:
         bound = [
-            scorer.bind(features, [part._replace(encoding=part.encoding[at]) for part in found])
+            scorer.bind(features, [part._replace(encoding=part.encoding[at]) for part in mentions])
             for at, scorer in enumerate(self._scorers)
         ]
         return _BoundMean(bound, self._shares)
@@ -85,24 +109,20 @@ class _Mean(Scorer):
     def explain(self, features: GraphFeatures, arcs: Arcs) -> list[dict[str, float]]:
         totals: list[dict[str, float]] = [{} for _ in range(len(arcs))]
         for scorer, share in zip(self._scorers, self._shares, strict=True):
-            for total, parts in zip(totals, scorer.explain(features, arcs), strict=True):
+            for total, parts in zip(totals, explained(scorer, features, arcs), strict=True):
                 total |= {name: total.get(name, 0) + share * part for name, part in parts.items()}
         return totals
 
-    def arrays(self) -> Arrays:
-        empty: dict[str, Any] = {}
-        return joined([Stored(empty, member.arrays()) for member in self._members]).arrays
-
 
 @dataclass(frozen=True)
-class _BoundMean(GraphScorer):
+class _BoundMean:
     members: Sequence[GraphScorer]
     shares: Sequence[float]
 
     def candidates(self) -> Pairs | None:
-        chosen = [pairs for member in self.members if (pairs := member.candidates()) is not None]
+        pruning = (member for member in self.members if isinstance(member, Pruning))
+        chosen = [pairs for member in pruning if (pairs := member.candidates()) is not None]
         return united(*chosen) if chosen else None
 
     def score(self, arcs: Arcs) -> Floats:
-        scores = [member.score(arcs) for member in self.members]
-        return np.tensordot(self.shares, scores, axes=1)
+        return np.tensordot(self.shares, np.array([m.score(arcs) for m in self.members]), axes=1)

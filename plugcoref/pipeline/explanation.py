@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from ..corpus import Annotated, Annotation, Link, Mention
-from ..errors import PlugcorefError
 from ..graph import Arcs, ScoredArcs
-from ..graph.graph import table_of
+from ..graph.access import table_of
+from ..util.errors import PlugcorefError
 
 
 class Explanation:
@@ -53,7 +53,7 @@ class Explanation:
         try:
             ends = [
                 (self._nodes[anaphor.nodes], self._nodes[antecedent.nodes] if antecedent else 0)
-                for anaphor, antecedent, _ in links
+                for anaphor, antecedent, *_ in links
             ]
         except KeyError as error:
             raise PlugcorefError(f"the model has no mention with the nodes {error}") from None

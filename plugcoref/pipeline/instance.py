@@ -2,37 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 import numpy.typing as npt
 
-from ..corpus import Annotation, Mention
+from ..corpus import Annotated, Annotation, Mention
+from ..corpus.hints import Hint
 from ..corpus.joining import join_documents, shifted
 from ..features import FeatureSet, GraphFeatures
 from ..features.arc_memory import ArcMemory
 from ..features.plugin_values import PluginValues
 from ..graph import Arcs, MentionGraph, ScoredArcs
-from ..graph.arcs import Floats, Ints
+from ..graph.arrays import Flags, Floats, Ints
 from ..graph.candidates import Pairs
-from ..graph.graph import GraphContext
+from ..graph.graph import GraphContext, gold_withheld, view_for_plugin
 from ..mentions import MentionTable
-from ..search.approach import Approach
+from ..protocols import (
+    ArcScorer,
+    Component,
+    DocumentMentions,
+    GraphScorer,
+    PredictOptions,
+    Pruning,
+    ScoresEntities,
+)
+from ..search.approach import Approach, linking_labels
 from ..search.clustering import cluster, link_scores
 from ..search.entities import EntityVectors
-from ..search.space import extract
+from ..search.space import extract, received_scores
 from ..syntax import Syntax
-from .stages import Found, GraphScorer, Marker, Marks, Scorer
+from ..util.errors import FatalError
+from ..util.plugin_errors import plugin_errors
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 
-def joined_table(found: Sequence[Found]) -> MentionTable:
+class Marks(NamedTuple):
+    """What an anaphoricity detector adds to a graph."""
+
+    columns: Mapping[str, Sequence[Any]]  # attributes
+    pruned: Flags | None = None  # the nodes that get no antecedent
+
+
+class AnaphoricityFilter(Component, Protocol):
+    """An anaphoricity detector inside a pipeline."""
+
+    def mark(self, table: MentionTable) -> Marks: ...
+
+    def held_out(self, gold: Annotated) -> AnaphoricityFilter:
+        """A like one that never saw this training document."""
+
+
+def scores_of(scorer: GraphScorer, arcs: Arcs, approach: Approach) -> Floats:
+    """Checked, and with the shape (arcs, labels)."""
+    links = linking_labels(approach)
+    if not len(arcs):  # which most learners' own predict would refuse
+        return np.zeros((0, len(links)))
+    with plugin_errors(scorer.score), gold_withheld():
+        return received_scores(scorer.score, scorer.score(view_for_plugin(arcs)), len(arcs), links)
+
+
+def joined_table(found: Sequence[DocumentMentions]) -> MentionTable:
     """The mentions of the documents that share a graph."""
     first = found[0]
     if len(found) == 1:
@@ -43,13 +79,13 @@ def joined_table(found: Sequence[Found]) -> MentionTable:
     return MentionTable(Syntax(join_documents(documents), first.syntax.conventions), mentions)
 
 
-def _tentative(found: Sequence[Found]) -> set[Mention]:
+def _tentative(found: Sequence[DocumentMentions]) -> set[Mention]:
     placed = zip(found, accumulate((len(part.document) for part in found), initial=0), strict=False)
     return {shifted(mention, start) for part, start in placed for mention in part.tentative}
 
 
 class Instance(GraphContext):
-    """Owns all that changes while a graph is resolved, so that the graph itself never does.
+    """One graph with its search space, features and scores.
 
     `gold` gives a table's gold entities, in training. `memory` keeps pair features for other
     instances, and `shown` is the same mentions with the syntax that those features get to see.
@@ -57,16 +93,16 @@ class Instance(GraphContext):
 
     def __init__(
         self,
-        found: Sequence[Found],
+        found: Sequence[DocumentMentions],
         approach: Approach,
-        marker: Marker | None = None,
+        anaphoricity: AnaphoricityFilter | None = None,
         *,
         gold: Callable[[MentionTable], Ints] | None = None,
         memory: ArcMemory | None = None,
-        shown: Sequence[Found] | None = None,
+        shown: Sequence[DocumentMentions] | None = None,
     ) -> None:
         table = joined_table(found)
-        columns, self._pruned = marker.mark(table) if marker else Marks({})
+        columns, self._pruned = anaphoricity.mark(table) if anaphoricity else Marks({})
         self._approach, self._training = approach, gold is not None
         self._tentative = _tentative(found)
         features, entities = approach.mention_features, gold(table) if gold else None
@@ -80,6 +116,9 @@ class Instance(GraphContext):
         self._scorer: GraphScorer | None = None
         self._scored: ScoredArcs | None = None
         self.entity_vectors: EntityVectors | None = None  # the scorer's, once it has scored
+        self.is_pruned = False  # whether the scorer has chosen its candidates
+        self._hints: tuple[Hint, ...] = ()
+        self._has_read_hints = False
 
     def describe(self, features: FeatureSet) -> GraphFeatures:
         if self._features is None:
@@ -105,22 +144,42 @@ class Instance(GraphContext):
         finally:
             self._scorer = None
 
-    def score(self, scorer: Scorer, found: Sequence[Found]) -> Floats:
+    def score(self, scorer: ArcScorer, found: Sequence[DocumentMentions]) -> Floats:
         """The scores of the search space: (arcs, labels)."""
-        bound = scorer.bind(self.features, found)
-        if self._approach.build_entities:
+        with plugin_errors(scorer.bind):
+            bound, self.score_scale = scorer.bind(self.features, found), scorer.scale
+        if self._approach.build_entities and isinstance(bound, ScoresEntities):
             self.entity_vectors = bound.entity_vectors()
         with self.bound(bound):
-            return bound.score(self.arcs)
+            return scores_of(bound, self.arcs, self._approach)
 
     def cluster(
-        self, approach: Approach, scores: Floats, chosen: npt.NDArray[np.int64], singletons: bool
+        self,
+        approach: Approach,
+        scores: Floats,
+        chosen: npt.NDArray[np.int64],
+        options: PredictOptions,
     ) -> Annotation:
-        self._scored = ScoredArcs(self.arcs, link_scores(approach, scores))
-        return cluster(approach, self.arcs, scores, chosen, singletons, self._tentative)
+        self._scored, self._hints = (
+            ScoredArcs(self.arcs, link_scores(approach, scores)),
+            options.people,
+        )
+        singletons = options.scheme.singletons
+        annotation = cluster(approach, self.arcs, scores, chosen, singletons, self._tentative)
+        if options.people and not self._has_read_hints:
+            raise FatalError(
+                "the model's clusterer reads no hints of people; `people` is one that does"
+            )
+        return annotation
+
+    def hints(self) -> tuple[Hint, ...]:
+        self._has_read_hints = True
+        return self._hints
 
     def candidates(self) -> Pairs | None:
-        return self._scorer.candidates() if self._scorer else None
+        pairs = self._scorer.candidates() if isinstance(self._scorer, Pruning) else None
+        self.is_pruned |= pairs is not None
+        return pairs
 
     def matrix(self, arcs: Arcs) -> csr_matrix[np.float32]:
         if self._features is None or not self._features.set.templates:

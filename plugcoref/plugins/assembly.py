@@ -4,35 +4,27 @@ from __future__ import annotations
 
 import inspect
 import os
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import wraps
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from .. import clusterers
-from ..blame import blame, doubt, place_of
-from ..compat import plugins as cort
-from ..compat.imports import cort_modules
-from ..compat.names import plugin_name
-from ..errors import PlugcorefError, either, warn
+from ..cort import plugins as cort
+from ..cort.imports import cort_modules
+from ..cort.names import plugin_name
 from ..graph import Arcs
-from ..registry import canonical, resolve
 from ..search.approach import Approach
-from .hooks import checked_approach, is_meant_as_hook, misnamed_hooks
+from ..util.errors import PlugcorefError, either, warn
+from ..util.plugin_errors import place_of, plugin_errors
+from ..util.registry import ROLES, canonical, resolve
+from .hooks import Suspect, checked_approach, flaw_of, misnamed_hooks
 from .sources import file_of, line_with, names_read
 
-# The flags that name code, and the group of entry points that each may name.
-ROLES = {
-    "approach": "approaches",
-    "extractor": "approaches",
-    "perceptron": "approaches",
-    "cost_function": "costs",
-    "clusterer": "clusterers",
-    "features": "features",
-    "mentions": "mentions",
-}
+HOOKS = ("find_mentions", "pair_features", "arc_features", "make_network", "loss")
 _PARTS = [part.name for part in fields(Approach)]
 _ONE_PART = {"cost_function": "cost", "clusterer": "cluster", "mentions": "find_mentions"}
 _DECODER_PARTS = ("decode", "labels", "gold_arcs", "cost", "cluster", "perceptron_defaults")
@@ -46,15 +38,21 @@ _FLAG_OF_HOOK = {
 
 @dataclass(frozen=True)
 class Assembly:
-    """`names` are the plugins' by role, and `files` those that they are defined in."""
+    """An approach, with the `names` of its plugins by role, and the `files` that define them."""
 
     approach: Approach
     names: Mapping[str, str]
     files: Mapping[str, str | None]
+    suspects: Sequence[Suspect]
 
     def mistake(self, cause: str, text: str) -> PlugcorefError:
         """An error at the line of the plugins' files that has `text`."""
         return PlugcorefError(cause, *line_with(text, self.files.values()))
+
+
+def plugins_in(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those arguments that are given, and that are named for a role."""
+    return {role: arguments[role] for role in ROLES if arguments.get(role) is not None}
 
 
 def name_of(spec: object) -> str:
@@ -62,9 +60,12 @@ def name_of(spec: object) -> str:
     return plugin_name(canonical(spec))
 
 
-def assemble(given: Mapping[str, Any]) -> Assembly:
-    """From names or objects, by role. Later roles replace parts, and `features` adds to them."""
-    specs = {role: given[role] for role in ROLES if given.get(role) is not None}
+def assemble(given: Mapping[str, Any], unused: Collection[str] = ()) -> Assembly:
+    """From names or objects, by role. Later roles replace parts, and `features` adds to them.
+
+    A stored model needs none of the hooks in `unused`, so it opens even if those are malformed.
+    """
+    specs = plugins_in(given)
     plugins = {role: find_plugin(spec, ROLES[role]) for role, spec in specs.items()}
     parts: dict[str, Any] = {}
     for role, plugin in plugins.items():
@@ -76,19 +77,17 @@ def assemble(given: Mapping[str, Any]) -> Assembly:
         for plugin in {id(plugin): plugin for plugin in plugins.values()}.values()
         for suspect in misnamed_hooks(plugin, parts)
     ]
+    parts = {
+        name: part for name, part in parts.items() if not (name in unused and flaw_of(name, part))
+    }
+    parts = cort.adapted(parts)
     approach = checked_approach(parts, names.get("approach", "the approach"), files, suspects)
     for suspect in suspects:
-        doubt(suspect.error)
-    assembly = Assembly(approach, names, files)
+        warn(str(suspect.error))
+    assembly = Assembly(approach, names, files, suspects)
     for role in sorted(plugins.keys() & {"features", "mentions"}):
         warn_of_parts_left_out(assembly, plugins[role], role)
-    approach = Approach(**{name: cort.as_written(part) for name, part in vars(approach).items()})
-    approach = replace(
-        approach,
-        cost=cort.adapt_cost(approach.cost, approach.labels),
-        cluster=cort.adapt_clusterer(approach.cluster),
-    )
-    return replace(assembly, approach=approach)
+    return assembly
 
 
 def warn_of_parts_left_out(assembly: Assembly, plugin: object, flag: str) -> None:
@@ -110,6 +109,14 @@ def find_plugin(spec: object, kind: str) -> Any:
         return resolve(name_of(spec), kind)
 
 
+def instance_of(plugin: Any) -> Any:
+    """A plugin that is a class stands for an object of that class."""
+    if not inspect.isclass(plugin):
+        return plugin
+    with plugin_errors(plugin.__init__):
+        return plugin()
+
+
 def _parts_for(role: str, plugin: Any, earlier: Mapping[str, Any]) -> dict[str, Any]:
     if part := _ONE_PART.get(role):
         return {part: getattr(plugin, part, plugin)}
@@ -125,6 +132,8 @@ def _parts_for(role: str, plugin: Any, earlier: Mapping[str, Any]) -> dict[str, 
     if role == "extractor":
         return {name: part for name, part in found.items() if name.startswith("extract_")}
     if role == "perceptron":
+        if found.get("cluster") is clusterers.distinct_names and "cluster" in earlier:
+            del found["cluster"]  # a built-in decoder leaves the approach its own
         return {name: part for name, part in found.items() if name in _DECODER_PARTS}
     return found
 
@@ -159,12 +168,9 @@ def _both(first: Callable[..., Any], second: Callable[..., Any]) -> Callable[...
 
 
 def _parts_of(plugin: Any) -> dict[str, Any]:
-    if inspect.isclass(plugin):
-        with blame(plugin.__init__):
-            plugin = plugin()
-    plugin, cort_parts = cort.cort_parts(plugin)
-    parts = {name: getattr(plugin, name) for name in _PARTS if hasattr(plugin, name)}
-    parts = {name: part for name, part in parts.items() if is_meant_as_hook(plugin, name, part)}
+    plugin, cort_parts = cort.cort_parts(instance_of(plugin))
+    parts: dict[str, Any] = {name: getattr(plugin, name, None) for name in _PARTS}
+    parts = {name: part for name, part in parts.items() if not isinstance(part, ModuleType | None)}
     parts |= cort_parts
     if parts.get("labels") and "cluster" not in parts:
         parts["cluster"] = clusterers.best_first

@@ -1,4 +1,4 @@
-"""Tells a plugin's hooks from its helpers, and notices a hook that is misnamed or malformed."""
+"""Notices a plugin's hook that is misnamed or malformed."""
 
 from __future__ import annotations
 
@@ -7,20 +7,22 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from difflib import get_close_matches
-from types import ModuleType
 from typing import Any, NamedTuple
 
 from .. import decoders
-from ..blame import doubt
-from ..compat.names import PART_NAMES
-from ..errors import PlugcorefError
+from ..cort.names import PART_NAMES
 from ..features.plugin_values import is_feature_name
 from ..lang.language import by_member
 from ..search.approach import Approach
+from ..util.errors import PlugcorefError
+from ..util.plugin_errors import takes
 from .sources import file_of, line_with, names_read
 
-# A plugin may be older than these names, and have a helper that is called so.
 _ARGUMENTS = {
+    "extract_substructures": ("doc",),
+    "decode": ("arcs", "scores"),
+    "cost": ("arcs", "consistent"),
+    "cluster": ("links", "scores"),
     "find_mentions": ("document", "found"),
     "arc_features": ("arcs",),
     "make_network": ("width",),
@@ -47,39 +49,24 @@ _AFFIXES = re.compile(r"^(get|my|custom|compute|build|create|make)_|_(function|f
 
 
 class Suspect(NamedTuple):
-    hook: str  # that was probably meant
+    """A name that is probably a slip for `hook`."""
+
+    hook: str
     error: PlugcorefError
 
 
-def is_meant_as_hook(plugin: object, name: str, value: object) -> bool:
-    if isinstance(value, ModuleType) or (name == "pair_features" and value is None):
-        return False
-    if name == "pair_features" and not _is_dict_of_functions(value):
-        expected = "a dict from names to functions of an anaphor and an antecedent"
-    elif name in _ARGUMENTS and value is not None and not _takes(value, len(_ARGUMENTS[name])):
-        expected = f"a function {name}({', '.join(_ARGUMENTS[name])})"
-    else:
-        return True
-    error = PlugcorefError(f"{name} must be {expected}", *line_with(name, [file_of(plugin)]))
-    if isinstance(plugin, Approach):
-        raise error
-    if not (inspect.ismodule(plugin) and name in names_read(plugin)):
-        doubt(PlugcorefError(f"{error.cause}, and is not used", error.path, error.line))
-    return False
+def flaw_of(name: str, value: object) -> str | None:
+    """What the hook should have been, if it is malformed."""
+    if name in ("mention_features", "pair_features") and not _is_dict_of_functions(value):
+        of = "a mention" if name == "mention_features" else "an anaphor and an antecedent"
+        return f"a dict from names to functions of {of}"
+    if name in _ARGUMENTS and not takes(value, len(_ARGUMENTS[name])):
+        return f"a function {name}({', '.join(_ARGUMENTS[name])})"
+    return None
 
 
 def _is_dict_of_functions(value: object) -> bool:
     return isinstance(value, Mapping) and all(map(callable, value.values()))
-
-
-def _takes(function: Any, count: int) -> bool:
-    try:
-        inspect.signature(function).bind(*[None] * count)
-    except TypeError:
-        return False
-    except ValueError:  # a compiled function need not say
-        pass
-    return True
 
 
 def misnamed_hooks(plugin: object, parts: Mapping[str, Any]) -> list[Suspect]:
@@ -141,9 +128,9 @@ def checked_approach(
         kinds = "decode(arcs, scores), build_entities or a Perceptron subclass"
         raise fail(f"defines none of {kinds}", "decode")
     approach = Approach(**parts)
-    for part in ("extract_substructures", "decode", "cost", "cluster", "find_mentions"):
-        if part in parts and not callable(parts[part]) and (part != "find_mentions" or parts[part]):
-            raise fail(f"needs a function for {part}", part)
+    for part, value in parts.items():
+        if expected := flaw_of(part, value):
+            raise PlugcorefError(f"{part} must be {expected}", *line_with(part, files.values()))
     labels = approach.labels
     if not isinstance(labels, Sequence) or not all(isinstance(label, str) for label in labels):
         raise fail('has labels that must be strings, such as ("+", "-")', "labels")
@@ -151,9 +138,6 @@ def checked_approach(
         raise fail('has best_label, which needs labels, such as ("+", "-")', "labels")
     if labels and approach.build_entities:
         raise fail("has build_entities, which takes arcs without labels", "labels")
-    if not _is_dict_of_functions(approach.mention_features):
-        cause = "has mention_features, which must map names to functions of a mention"
-        raise fail(cause, "mention_features")
     if not all(map(is_feature_name, approach.pair_features)):
         raise fail("has pair_features whose names are not single words", "pair_features")
     if not isinstance(approach.perceptron_defaults, Mapping):

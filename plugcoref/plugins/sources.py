@@ -11,8 +11,8 @@ from collections.abc import Iterable
 from types import ModuleType
 from typing import Any
 
-from ..blame import Place, place_of
 from ..search.approach import Approach
+from ..util.plugin_errors import Place, place_of
 
 
 def file_of(plugin: Any, spec: str = "") -> str | None:

@@ -6,17 +6,19 @@ import inspect
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..compat.features import adapt_feature
-from ..compat.imports import cort_modules
-from ..compat.names import CORT_FEATURES, function_feature_name
-from ..errors import PlugcorefError, quote
-from ..files import read_lines
-from ..registry import canonical, installed, names_code, resolve
+from ..cort.features import adapt_feature
+from ..cort.imports import cort_modules
+from ..cort.names import CORT_FEATURES, feature_name, function_feature_name
+from ..features.templates import Names, expand
+from ..modelfile.config import PipelineConfig
+from ..util.errors import PlugcorefError, quote, warn
+from ..util.files import read_lines
+from ..util.registry import canonical, installed, names_code, resolve
 
 _DOTTED = re.compile(r"(?!ana\.|ante\.)[^\W\d]\w*(\.\w+)+")
 
@@ -95,3 +97,19 @@ def _is_importable(text: str, beside: str | None = None) -> bool:
     folders = [os.getcwd(), *([str(Path(beside).absolute().parent)] if beside else [])]
     sys.path.extend(folder for folder in dict.fromkeys(folders) if folder not in sys.path)
     return (package := text.partition(".")[0]) in sys.modules or find_spec(package) is not None
+
+
+def listed_again(spec: Any, stored: PipelineConfig, without: Sequence[str]) -> TemplateList | None:
+    """cort's users give the file of features again to predict. The model has its own templates."""
+    try:
+        listed = TemplateList(spec)
+    except PlugcorefError:
+        is_file = isinstance(spec, str | os.PathLike) and os.path.isfile(spec)
+        if is_file or "features" in stored.search.plugins:
+            raise
+        listed = None
+    names = Names(arc_features=stored.features.arc_features, rename=feature_name)
+    if not (listed and (without or {*expand(listed.lines, names)} <= {*stored.features.templates})):
+        name = listed.__name__ if listed else spec
+        warn(f"{name} has no effect, since a model keeps the templates that it was trained with")
+    return listed

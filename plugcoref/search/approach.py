@@ -11,7 +11,7 @@ import numpy.typing as npt
 from .. import clusterers, costs, decoders
 from ..features.plugin_values import PairFeatures
 from ..graph import Arcs, MentionGraph
-from ..graph.arcs import Flags, Floats
+from ..graph.arrays import Flags, Floats
 from ..graph.graph import MentionFeatures
 
 Extractor = Callable[[MentionGraph], Any]
@@ -27,7 +27,7 @@ class Approach:
     ...     decode=plugcoref.decoders.best_arc,
     ...     pair_features={"rhyme": lambda a, b: a.text[-3:] == b.text[-3:]},
     ... )
-    >>> plugcoref.train(nearby).config["arc_features"]
+    >>> plugcoref.train(nearby).config["pipeline"]["features"]["arc_features"]
     ['rhyme']
     """
 

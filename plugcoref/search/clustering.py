@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
 
 from .._ext.columns import take
-from ..blame import blame, mistake
 from ..corpus import Annotation, Entity, Link, Mention, Quotation
 from ..graph import Arcs, GraphMention, MentionGraph
-from ..graph.arcs import Floats
+from ..graph.access import has_same_nodes, table_of
+from ..graph.arrays import Floats
 from ..graph.clustering import Clustering
-from ..graph.graph import has_same_nodes, table_of
+from ..util.plugin_errors import mistake, plugin_errors
 from .approach import Approach, linking_labels
 from .space import received_arcs
 
@@ -44,7 +45,7 @@ def cluster(
     joins = np.array(linking_labels(approach))[labels] & (arcs.antecedents[rows] > 0)
     links, chosen_scores = arcs[rows[joins]], scores.ravel()[chosen[joins]]
     decisions = dict(zip(_pairs(links), chosen_scores.tolist(), strict=True))
-    with blame(clusterer):
+    with plugin_errors(clusterer):
         result = clusterer(links, chosen_scores)
         if isinstance(result, Clustering):
             return _from_clustering(graph, result, decisions, singletons, tentative)
@@ -67,7 +68,7 @@ def _from_clustering(
     mentions = table_of(graph).mentions
     names = {mentions[node - 1]: name for node, name in result.names.items()}
     entities = [
-        entity._replace(name=next(filter(None, map(names.get, entity.mentions)), None))
+        replace(entity, name=next(filter(None, map(names.get, entity.mentions)), None))
         for entity in annotation.entities
     ]
     owners = {mention: entity for entity in entities for mention in entity.mentions}
@@ -75,7 +76,7 @@ def _from_clustering(
     def party(node: int) -> Entity | None:
         """It is not among the entities if it is a singleton that is left out."""
         if node and (mention := mentions[node - 1]) not in owners:
-            owners[mention] = Entity(f"m{node}", (mention,))._replace(name=names.get(mention))
+            owners[mention] = Entity(f"m{node}", (mention,), name=names.get(mention))
         return owners[mentions[node - 1]] if node else None
 
     links = zip(annotation.links, result.links, strict=True)

@@ -12,10 +12,10 @@ import numpy.typing as npt
 
 from .. import decoders
 from .._ext.learning import best_of_each
-from ..blame import blame, mistake
-from ..errors import quote
 from ..graph import Arcs
-from ..graph.arcs import Floats, Ints
+from ..graph.arrays import Floats, Ints
+from ..util.errors import quote
+from ..util.plugin_errors import mistake, plugin_errors
 from .approach import Approach
 
 
@@ -37,7 +37,7 @@ def native_choices(approach: Approach, arcs: Arcs) -> Ints | None:
 
 
 def call_decoder(approach: Approach, arcs: Arcs, scores: Floats) -> list[int]:
-    """Positions in the flattened scores, which are the decoder's to edit. Call it under `blame`."""
+    """Positions in the flattened scores, which it may edit. Call it under `plugin_errors`."""
     count, size = len(arcs), scores.size
     result = approach.decode(arcs, scores if approach.labels else scores[:, 0])
     if isinstance(result, Iterator):
@@ -74,7 +74,7 @@ def decode(approach: Approach, arcs: Arcs, scores: Floats) -> npt.NDArray[np.int
     if choices is not None:
         return best_of_each(scores.ravel(), choices * width)
     chosen: list[int] = []
-    with blame(approach.decode):
+    with plugin_errors(approach.decode):
         for start, end in pairwise(arcs.offsets.tolist()):
             if start < end:
                 found = call_decoder(approach, arcs[start:end], scores[start:end].copy())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
+from dataclasses import dataclass
 from operator import index
 from typing import Any, NamedTuple
 
@@ -12,13 +13,15 @@ import numpy.typing as npt
 
 from .._ext.entities import Search
 from .._ext.kernel import Kernel, Weights
-from ..blame import blame
-from ..errors import PlugcorefError
 from ..features import GraphFeatures
 from ..features.entity_program import EntityProgram
+from ..features.weights import pack
 from ..graph import Arcs, GraphMention, MentionGraph
-from ..graph.arcs import Floats
+from ..graph.arrays import Floats
 from ..mentions import ATTRIBUTES
+from ..state import State
+from ..util.errors import PlugcorefError
+from ..util.plugin_errors import plugin_errors
 from .approach import Approach
 from .examples import Example
 
@@ -103,6 +106,14 @@ class Entities:
         return mention.index
 
 
+@dataclass(frozen=True)
+class EntityConfig:
+    """What a model file keeps of an `EntityScorer`, beside its weights."""
+
+    templates: list[str]
+    hash_bits: int
+
+
 class EntityScorer:
     """The weights of the entity features, which add to the arc scores of any backend."""
 
@@ -145,9 +156,13 @@ class EntityScorer:
         offsets = np.searchsorted(arcs.anaphors, np.arange(len(arcs.graph) + 1)).astype(np.int32)
         ends = arcs.anaphors, arcs.antecedents, offsets
         search = Search(self.program, columns, self.weights, *ends, scores, *more)
-        with blame(self.build):
+        with plugin_errors(self.build):
             self.build(Entities(arcs, offsets.tolist(), search))
         return search
+
+    def state(self) -> State[EntityConfig]:
+        bits = len(self.weights.array).bit_length() - 1
+        return State(EntityConfig(list(self.templates), bits), pack(self.weights))
 
     def averaged(self) -> EntityScorer:
         scorer = copy(self)

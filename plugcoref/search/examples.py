@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from ..blame import blame, mistake
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
 from ..graph import Arcs
-from ..graph.arcs import Flags, Floats, lent
-from ..graph.graph import anaphoric_nodes
+from ..graph.arrays import Flags, Floats
+from ..graph.graph import anaphoric_nodes, view_for_plugin
+from ..util.plugin_errors import mistake, plugin_errors
 from .approach import Approach, JointDecoder, linking_labels
 from .decoding import call_decoder
 from .space import received_array
@@ -70,8 +70,10 @@ def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example
     def ask(function: Callable[..., Any], dtype: type) -> npt.NDArray[Any]:
         given = consistent.copy() if approach.labels else correct.copy()
         shape = given.shape
-        with blame(function):
-            answer = received_array(function, function(lent(arcs), given), np.float32, [shape])
+        with plugin_errors(function):
+            answer = received_array(
+                function, function(view_for_plugin(arcs), given), np.float32, [shape]
+            )
         if np.isinf(answer).any():
             raise mistake(function, "returned an infinite value")
         return answer.astype(dtype, copy=False).reshape(consistent.shape)
@@ -87,13 +89,14 @@ def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example
     return Example(arcs, consistent, targets, ask(approach.cost, np.float32), learnable)
 
 
-def violation(
+def cost_augmented_update(
     approach: Approach, example: Example, start: int, end: int, scores: Floats, cost_scaling: float
 ) -> tuple[list[int], list[int]]:
     """Decode the arcs from `start` to `end` twice: with costs added, and with wrong arcs masked.
 
     Returns what only the gold structure has, and what only the prediction has, as positions in the
-    flattened `scores`. Both are empty if the prediction agrees with gold. Call it under `blame`.
+    flattened `scores`. Both are empty if the prediction agrees with gold.
+    Call it under `plugin_errors`.
     """
     arcs, costs = example.arcs[start:end], example.costs[start:end] * np.float32(cost_scaling)
     consistent, targets = example.consistent[start:end], example.targets[start:end]

@@ -9,11 +9,12 @@ import numpy as np
 import numpy.typing as npt
 
 from .._ext.nodes import compile_pairs
-from ..blame import blame, mistake
-from ..errors import quote
 from ..graph import Arcs, GraphMention, MentionGraph
-from ..graph.arcs import Flags, Floats, frozen
-from ..graph.graph import gold_withheld, has_same_nodes
+from ..graph.access import frozen, has_same_nodes
+from ..graph.arrays import Flags, Floats
+from ..graph.graph import gold_withheld
+from ..util.errors import quote
+from ..util.plugin_errors import mistake, plugin_errors
 from .approach import Approach, Extractor
 
 
@@ -34,7 +35,7 @@ def extract(
 
 
 def _checked_arcs(extractor: Extractor, graph: MentionGraph) -> Arcs:
-    with blame(extractor):
+    with plugin_errors(extractor):
         result = extractor(graph)
         if not isinstance(result, Iterable):
             raise mistake(extractor, f"must return a list of lists of arcs, not {quote(result)}")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..errors import warn
 from ..lang import Language
 from ..lang.en import ENGLISH
 from ..lang.installed import installed_languages
 from ..lang.unlisted import UNLISTED, Unlisted
+from ..util.errors import warn
 
 # Raise it with any change to what syntax/, mentions/ or lang/unlisted.py make of a document, and
 # keep the old behaviour for `conventions.attribute_version` below the new number.

@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from .._ext.columns import Remembered, take, where
 from .._ext.trees import children_of
-from ..blame import blame
 from ..corpus import UNATTACHED, Annotation, Document, Mention
 from ..corpus.annotation import map_mentions
 from ..lang import Language
+from ..util.plugin_errors import plugin_errors
 from . import constituency
 from .conventions import DEFAULT_CONVENTIONS, Conventions
 from .guessing import guess_head, guess_upos
@@ -72,7 +72,7 @@ class Syntax:
             for node in where(document.lemmas, ["_"]):
                 lemmas[node] = self.lower[node]
             return lemmas
-        with blame(self.language.guess_lemma):
+        with plugin_errors(self.language.guess_lemma):
             return list(map(self.language.guess_lemma, self.lower, self.tags))
 
     @cached_property

@@ -1,19 +1,19 @@
 """Conformance suites for plugins. A failure is a PlugcorefError that names the faulty part.
 
-What training would only warn of, such as a misnamed hook, fails here.
+A name that looks like a slip for a hook's is a warning in training, and fails here.
 """
 
 from __future__ import annotations
 
 from itertools import islice
 
-from ..blame import strictly
 from ..data import sample_path
-from ..errors import PlugcorefError
 from ..formats import Documents, read_documents
-from ..pipeline.choosing import is_hook
-from ..plugins import ROLES
+from ..plugins.backends import is_hook
+from ..util.errors import PlugcorefError
+from ..util.registry import ROLES
 from .approaches import check_search
+from .commands import check_command
 from .formats import check_format
 from .kinds import kinds_of
 from .languages import check_language
@@ -34,7 +34,8 @@ def check_plugin(
 ) -> list[str]:
     """Check a plugin of any kind on a few documents. Returns what was checked.
 
-    `kind` is approach, features, cost_function, clusterer, mentions, backend, format or language.
+    `kind` is approach, features, cost_function, clusterer, mentions, backend, format, language or
+    command.
     With none, the plugin is checked as each kind that it defines the names of.
 
     >>> check_plugin("en")[0]
@@ -45,13 +46,17 @@ def check_plugin(
     if not any(len(e.mentions) > 1 for gold in corpus for e in gold.annotation.entities):
         raise PlugcorefError("the documents to check on have no coreference")
     checked = []
-    with strictly():
-        kinds = kinds_of(plugin, kind)
-        if roles := {role: plugin for role in kinds if role in ROLES}:
-            if "mentions" in roles and not is_hook(plugin):
-                checked += check_finder(roles.pop("mentions"), corpus)
-            checked += check_search({"approach": "ranking"} | roles, corpus) if roles else []
-        suites = {"backend": check_backend, "format": check_format, "language": check_language}
-        for name in (name for name in kinds if name in suites):
-            checked += suites[name](plugin, corpus)
+    kinds = kinds_of(plugin, kind)
+    if roles := {role: plugin for role in kinds if role in ROLES}:
+        if "mentions" in roles and not is_hook(plugin):
+            checked += check_finder(roles.pop("mentions"), corpus)
+        checked += check_search({"approach": "ranking"} | roles, corpus) if roles else []
+    suites = {
+        "backend": check_backend,
+        "format": check_format,
+        "language": check_language,
+        "command": check_command,
+    }
+    for name in (name for name in kinds if name in suites):
+        checked += suites[name](plugin, corpus)
     return checked

@@ -12,28 +12,33 @@ from typing import Any
 import numpy as np
 
 from ..api import train
-from ..blame import blame, mistake
+from ..backends.syntax_finder import SyntaxFinder
 from ..corpus import Annotated, Document
-from ..errors import PlugcorefError, PlugcorefWarning
+from ..corpus.given_inputs import Task
 from ..evaluation import score
-from ..extras import require
-from ..graph.arcs import Floats, Ints
+from ..graph.arrays import Floats, Ints
 from ..mentions import MentionTable
-from ..pipeline.finding import SYNTAX, find
+from ..pipeline.finding import find
 from ..pipeline.instance import Instance
-from ..pipeline.stages import Found, Request, Task
 from ..plugins import assemble
+from ..protocols import DocumentMentions, PredictOptions
 from ..search.approach import Approach
 from ..search.decoding import call_decoder, decode
 from ..search.examples import MASKED, Example, gold_entities, make_example
 from ..syntax.conventions import AUTO, latest_conventions
+from ..util.errors import PlugcorefError, PlugcorefWarning
+from ..util.extras import require
+from ..util.plugin_errors import mistake, plugin_errors
 
 _FIT = 0.8  # of the score that the search space allows, on the training documents
 
 
 def check_search(plugins: Mapping[str, object], corpus: Sequence[Annotated]) -> list[str]:
     """`plugins` are by role."""
-    approach, checked = assemble(plugins).approach, []
+    assembly, checked = assemble(plugins), []
+    for suspect in assembly.suspects:
+        raise suspect.error
+    approach = assembly.approach
     if approach.find_mentions:
         checked.append(_check_mentions(approach, corpus))
     _check_arcs(approach, corpus)
@@ -85,9 +90,9 @@ def _check_training(
     return [*checked, f"it fits {len(corpus)} documents (CoNLL F1 {fitted.conll:.1f})"]
 
 
-def _found(approach: Approach, document: Document) -> Found:
-    conventions, request = latest_conventions(AUTO), Request(settings=None)
-    return find(Task(document), SYNTAX, approach.find_mentions, conventions, request)
+def _found(approach: Approach, document: Document) -> DocumentMentions:
+    conventions, options = latest_conventions(AUTO), PredictOptions()
+    return find(Task(document), SyntaxFinder(), approach.find_mentions, conventions, options)
 
 
 def _instance(approach: Approach, document: Document, gold: Annotated | None = None) -> Instance:
@@ -151,7 +156,7 @@ def _check_features(approach: Approach, document: Document) -> str:
 
 def _check_decoder(approach: Approach, example: Example) -> None:
     scores = np.random.RandomState(0).normal(size=example.costs.shape)
-    with blame(approach.decode):
+    with plugin_errors(approach.decode):
         for start, end in islice(pairwise(np.unique(example.arcs.offsets).tolist()), 200):
             arcs, part = example.arcs[start:end], scores[start:end]
             chosen = call_decoder(approach, arcs, part.copy())
@@ -194,7 +199,7 @@ def _check_gold_decode(
             approach,
             scores,
             np.setdiff1d(chosen, chosen[~example.targets.ravel()[chosen]]),
-            False,
+            PredictOptions(),
         )
         response.append(Annotated(gold.document, annotation))
     scored = score(corpus, response, singletons="drop")

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from ..blame import blame, mistake
 from ..corpus import Annotated
-from ..errors import PlugcorefError, counted
 from ..formats.built_in import CONLL, CONLLU, JSONL
 from ..formats.format import Format, as_format, reads, writes
 from ..formats.reading import read_as
 from ..formats.writing import pieces_of
 from ..plugins.assembly import find_plugin
+from ..util.errors import PlugcorefError, counted
+from ..util.plugin_errors import mistake, plugin_errors
 
 _WRITTEN = "what write gives"
 
@@ -63,7 +63,7 @@ def _lines(format: Format, corpus: Sequence[Annotated], losses: Counter[str]) ->
 
 
 def _is_claimed(format: Format, lines: Sequence[str]) -> bool:
-    with blame(format.sniff):
+    with plugin_errors(format.sniff):
         return bool(format.sniff([line.strip() for line in lines if line.strip()][:50]))
 
 

@@ -10,15 +10,15 @@ from itertools import chain
 
 from ..corpus import Annotated
 from ..corpus.editing import without_syntax
-from ..errors import PlugcorefError, either
 from ..lang import Language
 from ..lang.installed import as_language
 from ..mentions import ATTRIBUTES, MentionTable
 from ..mentions.closed_values import CLOSED_VALUES
 from ..plugins.assembly import find_plugin
 from ..plugins.sources import file_of, line_with, names_read
-from ..registry import canonical
 from ..syntax import Conventions, Syntax
+from ..util.errors import PlugcorefError, either
+from ..util.registry import canonical
 
 
 def check_language(spec: object, corpus: Sequence[Annotated]) -> list[str]:

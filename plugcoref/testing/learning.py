@@ -8,26 +8,26 @@ from pathlib import Path
 from typing import Any
 
 from ..api import Model, load, train
-from ..blame import mistake
+from ..backends.learner import LearnerBackend
 from ..corpus import Annotated
 from ..evaluation import score
-from ..pipeline.choosing import RULES, find_backend, find_finder, reads_graphs
-from ..pipeline.learners import LearnerBackend
 from ..plugins.assembly import find_plugin
-from ..registry import canonical
-from ..settings import settings_in
+from ..plugins.backends import RULES, find_backend, find_finder
+from ..util.plugin_errors import mistake
+from ..util.registry import canonical, installed
+from ..util.settings import settings_in
 
 _LEAST_FIT = 50  # CoNLL F1 on the training documents; linking nothing, or at random, is far lower
 
 
 def check_backend(backend: object, corpus: Sequence[Annotated]) -> list[str]:
     plugin, found = find_plugin(backend, "backends"), find_backend(backend)
-    if not reads_graphs(found) or canonical(backend) == RULES:
+    if not found.reads_graphs or canonical(backend) == RULES:
         count = len(settings_in(found.Settings))
         return [f"its {count} settings can be flags; it trains no ranking, so no more is checked"]
     fit = getattr(plugin, "fit", plugin)
     checked = _check_trained(fit, corpus, {"backend": backend})
-    if isinstance(found, LearnerBackend):
+    if isinstance(found.plugin, LearnerBackend):
         _check_state_is_enough(plugin, backend, corpus)
         checked.append("its scores depend on its state, and on nothing that fit leaves behind")
     return checked
@@ -43,7 +43,9 @@ def _check_state_is_enough(plugin: Any, backend: object, corpus: Sequence[Annota
 
 
 def check_finder(finder: object, corpus: Sequence[Annotated]) -> list[str]:
-    return _check_trained(find_finder(canonical(finder)).fit, corpus, {}, mentions=finder)
+    owner = find_finder(canonical(finder))
+    again = {} if owner.name in installed("mentions") else {"mentions": finder}
+    return _check_trained(owner.plugin.fit, corpus, again, mentions=finder)
 
 
 def _check_trained(
@@ -54,7 +56,7 @@ def _check_trained(
     def response(model: Model) -> list[Annotated]:
         return list(model.predict_all(gold.document for gold in corpus))
 
-    model = train("ranking", corpus, **again, **options)
+    model = train("ranking", corpus, **{**again, **options})
     first = response(model)
     if first != response(model):
         raise mistake(fit, "makes a model that predicts differently for the same documents")

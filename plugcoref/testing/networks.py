@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import torch
 
-from ..backends.neural.hooks import plugin_loss, plugin_network, plugin_scores
+from ..backends.neural.network.hooks import plugin_loss, plugin_network, plugin_scores
 from ..backends.neural.settings import NetworkSettings
-from ..blame import mistake
 from ..search.approach import Approach, linking_labels
 from ..search.examples import Example
+from ..util.plugin_errors import mistake
 
 
 def check_network(approach: Approach, examples: Sequence[Example]) -> list[str]:

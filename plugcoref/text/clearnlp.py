@@ -6,10 +6,8 @@ Labels are renamed, and prepositions, copulas and conjunctions give way to the c
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from .parsing import Sentence
+from .words import Sentence
 
 _LABELS = {
     "dobj": "obj",

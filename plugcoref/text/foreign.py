@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..extras import require
 from ..lang.en.words import CLOSED_CLASS
+from ..util.extras import require
 
 _SAMPLE = 2000  # characters
 _ENGLISH = CLOSED_CLASS.keys() - set("a an am as at by do for he i in me no on or".split())

@@ -6,13 +6,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..corpus import ROOT, Document
 from ..corpus.document import source_of
-from ..errors import PlugcorefError
-from ..extras import require
+from ..util.errors import PlugcorefError
+from ..util.extras import require
 from .clearnlp import is_clearnlp, to_universal
+from .words import Sentence, Word
 
 _LONGEST_CHUNK = 100_000  # characters that a pipeline takes at once
 _LONGEST_SENTENCE = 400  # words, in text that has no punctuation to go by
@@ -20,25 +21,7 @@ _DIALOGUE_INFIXES = ("--+", '[—“”"]', "[;!?]", r"[,.:](?=--|[—“”\"])
 _UNWRITTEN = re.compile(r"[\s\0-\x08\x0e-\x1b\ufeff]")
 
 
-class Word(NamedTuple):
-    """`head` counts within the sentence. A word with no `deprel` is not parsed."""
-
-    start: int
-    end: int
-    lemma: str = ""
-    upos: str = ""
-    xpos: str = ""
-    feats: str = ""
-    head: int = ROOT
-    deprel: str = ""
-    name: str = "O"
-    form: str = ""  # where it is not its characters, as in a multiword token
-
-
-Sentence = list[Word]
-
-
-class Parser:
+class TextParser:
     def sentences(self, texts: Iterable[str]) -> Iterator[list[Sentence]]:
         raise NotImplementedError
 
@@ -147,7 +130,7 @@ def _spacy_words(span: Any, parsed: bool) -> Sentence:
     ]
 
 
-class SpacyParser(Parser):
+class SpacyParser(TextParser):
     """With `dialogue`, its rules also split the punctuation of novels, and keep "said" clauses."""
 
     def __init__(self, name: str | None, language: str, dialogue: bool) -> None:
@@ -227,7 +210,7 @@ def _stanza_word(word: Any) -> Word:
     return Word(place.start_char, place.end_char, *layers, form=form)
 
 
-class StanzaParser(Parser):
+class StanzaParser(TextParser):
     def __init__(self, language: str) -> None:
         require("stanza", "this parser", "stanza")
         self._language = language
@@ -258,7 +241,7 @@ class StanzaParser(Parser):
         return iter(self._run(list(map(list, sentences)), tokenised=True) if sentences else ())
 
 
-def load_parser(name: str | None, language: str, dialogue: bool) -> Parser:
+def load_parser(name: str | None, language: str, dialogue: bool) -> TextParser:
     if name and name.startswith("stanza:"):
         return StanzaParser(name.removeprefix("stanza:"))
     return SpacyParser(name, language, dialogue)

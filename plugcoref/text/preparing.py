@@ -13,18 +13,16 @@ from typing import Any
 from ..corpus import Document, Mention
 from ..corpus.document import document_error, is_raw
 from ..corpus.speakers import UNSPLIT_SPEAKERS, line_starts, speakers_by_word
-from ..errors import PlugcorefError, quote, warn
+from ..syntax.conventions import AUTO
 from ..syntax.guessing import guess_sentences
+from ..util.errors import PlugcorefError, quote, warn
 from .foreign import foreign_language
 from .layout import Label, speaker_labels, unwrapped_lines
 from .markdown import unmarked
-from .parsing import Parser, load_parser, plain_text
+from .parsing import TextParser, load_parser, plain_text
 
 Text = str | Sequence[str] | Sequence[Sequence[str]]
 Speakers = Sequence[str] | Sequence[Sequence[str]]
-
-TEXT_RULES = 2
-"""The version of the rules for raw text. 2 knows Markdown, transcripts and unwrapped lines."""
 
 
 def raw_document(text: str, id: str = "text") -> Document:
@@ -33,16 +31,15 @@ def raw_document(text: str, id: str = "text") -> Document:
 
 
 class TextPreparer:
-    """`rules` is the version that the model was made for. `english` warns of other languages."""
+    """Splits and parses what `predict` is given. Text `is_structured` unless it is all prose."""
 
-    def __init__(
-        self, parser: str | None, language: str, rules: int = 1, *, english: bool = False
-    ) -> None:
-        self._name, self._language, self._rules, self._english = parser, language, rules, english
+    def __init__(self, parser: str | None, language: str, *, is_structured: bool = True) -> None:
+        self._name, self._is_structured = parser, is_structured
+        self._language, self._english = "en" if language == AUTO else language, language == "en"
 
     @cached_property
-    def _parser(self) -> Parser:
-        return load_parser(self._name, self._language, dialogue=self._rules > 1)
+    def _parser(self) -> TextParser:
+        return load_parser(self._name, self._language, dialogue=self._is_structured)
 
     def document(self, given: Document | Text, speakers: Speakers | None = None) -> Document:
         if isinstance(given, str):
@@ -72,7 +69,7 @@ class TextPreparer:
 
     def _split(self, document: Document, text: str, speakers: Speakers | None) -> Document:
         plain = plain_text(text)
-        if self._rules == 1:
+        if not self._is_structured:
             return self._parser.split(document, plain)
         plain, blocks = unmarked(plain)
         labels, lines = speaker_labels(plain), line_starts(text)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from ...errors import PlugcorefError
-from ..neural.plain_tokens import plain_ids
+from ...util.errors import PlugcorefError
+from ..neural.encoder.plain_tokens import plain_ids
 from .grammar import END
 from .prompts import Message
 

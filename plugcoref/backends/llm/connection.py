@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 import openai
 
-from ...errors import PlugcorefError
+from ...util.errors import PlugcorefError
 
 # Not OPENAI_API_KEY: a key for one service must not go to whichever server is named.
 KEY_VARIABLE = "PLUGCOREF_API_KEY"

@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 import openai
 
-from ...errors import FatalError, PlugcorefError, quote
-from ...pipeline.replies import Replies
+from ...util.errors import FatalError, PlugcorefError, quote
+from ...util.replies import Replies
 from .connection import FAILED_GENERATION, KEY_VARIABLE, REDIRECT, RETRIES, client_for
-from .prompts import Prompting, Turn, is_copy
+from .prompts import Prompt, Prompting, is_copy
 
 _REASONING_ROOM = (4096, 16384, 65536)  # tokens beside the answer's, tried in turn
 _THINKING = re.compile(r"\A.*?</think>|\A\s*<think>.*", re.DOTALL)  # a template may hold the opener
@@ -42,7 +42,7 @@ class EndpointGenerator:
         self._key_works = False
 
     def answer(
-        self, turn: Turn, prompting: Prompting, repairs: Counter[str], replies: Replies | None
+        self, turn: Prompt, prompting: Prompting, repairs: Counter[str], replies: Replies | None
     ) -> str:
         request = self._url, self._model, turn.messages
         if kept := replies and replies.get(request):
@@ -57,7 +57,7 @@ class EndpointGenerator:
         repairs["truncated replies"] += not is_whole
         return str(text)
 
-    def _reply(self, turn: Turn) -> _Reply:
+    def _reply(self, turn: Prompt) -> _Reply:
         budget, room = sum(len(word) // 3 + 6 for word in turn.words) + 32, self._room
         reply = self._ask(turn, budget + room)
         if not reply.is_whole and _is_answer(reply, turn):
@@ -74,7 +74,7 @@ class EndpointGenerator:
             raise PlugcorefError("the endpoint's reply is empty")
         return reply._replace(text=text)
 
-    def _ask(self, turn: Turn, limit: int) -> _Reply:
+    def _ask(self, turn: Prompt, limit: int) -> _Reply:
         asked: dict[str, Any] = {self._limit_name: limit, **self._sampling}
         request: dict[str, Any] = {"model": self._model, "messages": turn.messages}
         try:
@@ -124,7 +124,7 @@ class EndpointGenerator:
         return True
 
 
-def _reply_of(completion: Any, turn: Turn) -> _Reply:
+def _reply_of(completion: Any, turn: Prompt) -> _Reply:
     choice = completion.choices[0]
     message, fields = choice.message, choice.message.model_extra or {}
     parts = message.content
@@ -144,7 +144,7 @@ def _reply_of(completion: Any, turn: Turn) -> _Reply:
     return _Reply(text, is_whole, has_reasoned, [completion.model, completion.system_fingerprint])
 
 
-def _is_answer(reply: _Reply, turn: Turn) -> bool:
+def _is_answer(reply: _Reply, turn: Prompt) -> bool:
     """Whether it starts to copy the text. Reasoning that was cut off need not have any mark."""
     bare = re.sub(r"\A\s*```\w*|</?e?\d*>?|\|\S*|&#?\w+;", "", reply.text)
     copied, words = (re.sub(r"\W", "", text)[:8] for text in (bare, "".join(turn.words)))

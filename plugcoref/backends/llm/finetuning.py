@@ -11,17 +11,16 @@ from typing import Any
 import peft
 import torch
 
-from ...errors import PlugcorefError, warn
 from ...formats.tagged import Tagged, pieces
-from ...pipeline.archive import Arrays
-from ...pipeline.history import Epoch, Recorder
-from ...progress import Progress, duration
-from ..neural.layers import to_arrays
-from ..neural.loop import seeded
+from ...history import Epoch, EpochLog
+from ...state import Arrays
+from ...util.errors import PlugcorefError, warn
+from ...util.progress import Progress, duration
+from ..neural.network.tensors import seeded, to_arrays
 from .grammar import END
 from .local import adapter_of, load_base, with_lora
-from .prompts import Prompting, Turn
-from .settings import Settings
+from .prompts import Prompt, Prompting
+from .settings import LlmSettings
 
 _REPORT_SECONDS = 60
 
@@ -33,12 +32,12 @@ def answer_loss(model: Any, prompt: Sequence[int], answer: Sequence[int]) -> tor
 
 
 def finetune(
-    settings: Settings,
+    settings: LlmSettings,
     revision: str | None,
     prompting: Prompting,
-    turns: Sequence[tuple[Turn, Tagged]],
+    turns: Sequence[tuple[Prompt, Tagged]],
     progress: Progress,
-    recorder: Recorder,
+    log: EpochLog,
 ) -> tuple[Arrays, dict[str, int]]:
     """The adapter's weights, and how many prompts and tokens they were trained on."""
     model, chat = load_base(settings, revision)
@@ -62,9 +61,10 @@ def finetune(
     in_epoch: list[float] = []
 
     def goes_on() -> bool:
-        epoch = Epoch(len(recorder.epochs) + 1, loss=fmean(in_epoch or [0]))
-        is_empty, in_epoch[:] = not in_epoch, []
-        return is_empty or recorder.goes_on_after(epoch)
+        if in_epoch:
+            log.add(Epoch(len(log.epochs) + 1, loss=fmean(in_epoch)))
+        in_epoch.clear()
+        return not log.is_stopped
 
     for at, (turn, tagged) in enumerate(progress.bar(order, "Fine-tuning", "prompt")):
         done = max(at / len(order), (time.monotonic() - started) / budget)

@@ -9,14 +9,14 @@ from ...formats.tagged import escape
 from ...lang.en import ENGLISH
 from ...lang.en.words import PRONOUNS
 from ...syntax.guessing import guess_upos
-from .prompts import Prompting, Turn
+from .prompts import Prompt, Prompting
 
 END = "\0"  # stands for the token that ends a reply
 _MAX_DEPTH = 4
 _MAX_ZEROS = 2
 
 
-class State(NamedTuple):
+class GrammarState(NamedTuple):
     stage: str  # "text", "done", or the kind of tag that is waiting for its number
     words: int  # that are copied
     highest: int  # entity number so far
@@ -25,10 +25,10 @@ class State(NamedTuple):
     closed: int = -1  # the first word of the mention that closed last
 
 
-Option = tuple[tuple[str, ...], State]
+Option = tuple[tuple[str, ...], GrammarState]
 
 
-def _likely_mentions(turn: Turn, heads: bool) -> set[int]:
+def _likely_mentions(turn: Prompt, heads: bool) -> set[int]:
     """Words that will probably be mentions on their own. A wrong guess only costs time."""
     tags = [*(guess_upos(word, False, ENGLISH) for word in turn.words), "PUNCT"]
     nouns = {
@@ -51,8 +51,8 @@ def _likely_mentions(turn: Turn, heads: bool) -> set[int]:
 class Grammar:
     """Options are pieces of text as `formats.tagged.pieces` cuts them, the likeliest first."""
 
-    def __init__(self, turn: Turn, prompting: Prompting) -> None:
-        self.start = State("text", 0, len(turn.known))
+    def __init__(self, turn: Prompt, prompting: Prompting) -> None:
+        self.start = GrammarState("text", 0, len(turn.known))
         self._words = [escape(word, prompting.tags) for word in turn.words]
         self._ends = turn.sentence_ends
         self._xml, self._heads = prompting.tags == "xml", prompting.spans == "heads"
@@ -60,7 +60,7 @@ class Grammar:
         self._guesses = turn.guesses
         self._likely = _likely_mentions(turn, self._heads)
 
-    def options(self, state: State) -> list[Option]:
+    def options(self, state: GrammarState) -> list[Option]:
         if state.stage == "done":
             return []
         if state.stage != "text":
@@ -71,23 +71,23 @@ class Grammar:
             options.sort(key=lambda option: option[1].stage != "opening")
         return options
 
-    def _word_of_tag(self, state: State) -> int:
+    def _word_of_tag(self, state: GrammarState) -> int:
         return state.words if self._xml else state.words - 1
 
-    def _onward(self, state: State, gap: str) -> Iterator[Option]:
+    def _onward(self, state: GrammarState, gap: str) -> Iterator[Option]:
         if state.words == len(self._words):
             yield (END,), state._replace(stage="done")
         else:
             word = gap + self._words[state.words]
             yield (word,), state._replace(words=state.words + 1, tags="", closed=-1)
 
-    def _may_add_zero(self, state: State) -> bool:
+    def _may_add_zero(self, state: GrammarState) -> bool:
         return self._zeros and state.words > 0 and state.tags.count("z") < _MAX_ZEROS
 
-    def _closing(self, state: State) -> State:
+    def _closing(self, state: GrammarState) -> GrammarState:
         return state._replace(open=state.open[:-1], tags=state.tags + "c", closed=state.open[-1][1])
 
-    def _xml_text(self, state: State) -> Iterator[Option]:
+    def _xml_text(self, state: GrammarState) -> Iterator[Option]:
         just_opened = bool(state.open) and state.open[-1][1] == state.words
         gap = " " if state.words and not just_opened else ""
         must_close = state.open and not just_opened and (self._heads or state.words in self._ends)
@@ -103,7 +103,7 @@ class Grammar:
         if state.open and not just_opened and "z" not in state.tags and (must_close or not repeats):
             yield ("</e", str(state.open[-1][0]), ">"), self._closing(state)
 
-    def _crac_text(self, state: State) -> Iterator[Option]:
+    def _crac_text(self, state: GrammarState) -> Iterator[Option]:
         separator = "," if state.tags else "|"
         must_close = state.open and state.words in self._ends
         if not must_close:
@@ -118,10 +118,10 @@ class Grammar:
         if state.open and "o" not in state.tags and (must_close or not repeats):
             yield (f"{separator}e", str(state.open[-1][0]), "]"), self._closing(state)
 
-    def _may_open(self, state: State) -> bool:
+    def _may_open(self, state: GrammarState) -> bool:
         return not self._heads and state.words not in self._ends and len(state.open) < _MAX_DEPTH
 
-    def _numbers(self, state: State) -> Iterator[Option]:
+    def _numbers(self, state: GrammarState) -> Iterator[Option]:
         guess = self._guesses.get(self._word_of_tag(state))
         for number in sorted(range(state.highest + 1, 0, -1), key=lambda option: option != guess):
             text, after = (

@@ -10,22 +10,22 @@ from typing import Any, NamedTuple
 import torch
 import transformers
 
-from ...errors import PlugcorefError
-from ...extras import require
-from ...pipeline.archive import Arrays
-from ..neural.hub import from_hub, tokenizer_from_hub
-from ..neural.layers import choose_device, has_bf16
+from ...state import Arrays
+from ...util.errors import PlugcorefError
+from ...util.extras import require
+from ..neural.encoder.hub import from_hub, tokenizer_from_hub
+from ..neural.network.tensors import choose_device, has_bf16
 from .chat import Chat
-from .grammar import END, Grammar, State
-from .prompts import Prompting, Turn, is_copy
-from .settings import Settings
+from .grammar import END, Grammar, GrammarState
+from .prompts import Prompt, Prompting, is_copy
+from .settings import LlmSettings
 
 _DRAFT = 16  # tokens that are fed ahead on the guess that the likeliest option comes
 _ENDLESS = 1 << 20  # tokens, where the grammar ends the answer
 _ATTENTION = frozenset(("full_attention", "sliding_attention", "chunked_attention"))
 
 
-def load_base(settings: Settings, revision: str | None = None) -> tuple[Any, Chat]:
+def load_base(settings: LlmSettings, revision: str | None = None) -> tuple[Any, Chat]:
     name, device = str(settings.encoder), choose_device(settings.device)
     default = "bf16" if has_bf16(device) else "fp32"
     dtypes = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
@@ -69,12 +69,12 @@ class _Thread(NamedTuple):
     """One way to go on: the tokens that it still needs, and what it has spelt by their end."""
 
     tokens: tuple[int, ...]
-    state: State
+    state: GrammarState
     text: str
 
 
 class LocalGenerator:
-    def __init__(self, settings: Settings, adapter: Arrays, revision: str | None = None) -> None:
+    def __init__(self, settings: LlmSettings, adapter: Arrays, revision: str | None = None) -> None:
         model, self._chat = load_base(settings, revision)
         if adapter:
             import peft
@@ -91,7 +91,7 @@ class LocalGenerator:
 
     @torch.inference_mode()
     def answer(
-        self, turn: Turn, prompting: Prompting, repairs: Counter[str], replies: object = None
+        self, turn: Prompt, prompting: Prompting, repairs: Counter[str], replies: object = None
     ) -> str:
         prompt = self._chat.prompt(turn.messages)
         copy = len(self._chat.pieces(f" {word}" for word in turn.words))

@@ -18,11 +18,11 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from ...corpus import Annotated, Document
 from ...corpus.editing import word_positions
-from ...errors import PlugcorefError, counted, warn
-from ...files import StrPath, read_lines, write_text
-from ...formats.tagged import Span, Tagged, parse, render
+from ...formats.tagged import Tagged, TaggedSpan, parse, render
 from ...formats.tagged_documents import Mark, aligned_marks, excerpt, marks_of, words_of
 from ...lang.en.words import PRONOUNS
+from ...util.errors import PlugcorefError, counted, warn
+from ...util.files import StrPath, read_lines, write_text
 from .settings import PromptSettings
 
 Message = dict[str, str]
@@ -60,7 +60,7 @@ class Prompting:
         return prompting
 
 
-class Turn(NamedTuple):
+class Prompt(NamedTuple):
     """One prompt. Its entity number n stands for the session's `known[n - 1]`."""
 
     messages: list[Message]
@@ -82,14 +82,14 @@ class Session:
         self._latest: dict[str, int] = {}  # the entity of each one-word mention
         self._sizes = Counter[int]()
 
-    def turns(self) -> Iterator[Turn]:
+    def turns(self) -> Iterator[Prompt]:
         """Each must be answered with `accept` before the next is asked for."""
         bounds = self._bounds
         step = self.prompting.sentences or len(bounds)
         for start, end in pairwise([*bounds[:-1:step], bounds[-1]]):
             yield self._turn(start, end)
 
-    def _turn(self, start: int, end: int) -> Turn:
+    def _turn(self, start: int, end: int) -> Prompt:
         prompting, style = self.prompting, self.prompting.tags
         since = max(0, start - prompting.context)
         recent = self.marks[-4 * prompting.context - 1 :]
@@ -101,7 +101,7 @@ class Session:
         listed = sorted(entity for _, entity in ranked[: prompting.tracker])
         numbers = {entity: number for number, entity in enumerate([*listed, *shown], 1)}
         heads = prompting.spans == "heads"
-        sample = [Span(0, 0, 1), Span(2, 2, 1), Span(3 if heads else 2, 3, 2)]
+        sample = [TaggedSpan(0, 0, 1), TaggedSpan(2, 2, 1), TaggedSpan(3 if heads else 2, 3, 2)]
         content = _fill(
             prompting.template,
             text=render(Tagged(self.words[start:end], ()), style),
@@ -119,9 +119,9 @@ class Session:
         words = self.words[start:end]
         latest = (self._latest.get(_citation(word), 0) for word in words)
         guesses = {at: numbers[entity] for at, entity in enumerate(latest) if entity in numbers}
-        return Turn(messages, start, words, ends, list(numbers), guesses)
+        return Prompt(messages, start, words, ends, list(numbers), guesses)
 
-    def accept(self, turn: Turn, answer: str, repairs: Counter[str]) -> dict[int, int]:
+    def accept(self, turn: Prompt, answer: str, repairs: Counter[str]) -> dict[int, int]:
         """Returns the session's entity for each number in the answer."""
         entities = dict(enumerate(turn.known, 1))
         marks = aligned_marks(parse(answer, self.prompting.tags, repairs), turn.words, repairs)
@@ -140,7 +140,7 @@ class Session:
         return entities
 
 
-def is_copy(answer: str, turn: Turn, prompting: Prompting) -> bool:
+def is_copy(answer: str, turn: Prompt, prompting: Prompting) -> bool:
     """Whether it has most of the prompt's text, as against a refusal or a fragment."""
     tokens, spans = parse(answer, prompting.tags, Counter())
     has_letters = any(map(str.isalnum, "".join(turn.words)))
@@ -182,7 +182,7 @@ def _fill(template: str, **values: object) -> str:
 
 def gold_turns(
     gold: Annotated, session: Session, losses: Counter[str]
-) -> Iterator[tuple[Turn, Tagged]]:
+) -> Iterator[tuple[Prompt, Tagged]]:
     """Each prompt with its best possible answer. An entity that the prompt lacks starts anew."""
     marks = marks_of(gold, session.prompting.spans == "heads", losses)
     latest: dict[int, int] = {}  # the session's entity for each gold one

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
-from ...errors import warn
-from ...pipeline.settings import CommonSettings, DeviceSettings
-from ...settings import setting
+from ...settings import CommonSettings, DeviceSettings
+from ...util.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
 class PromptSettings:
+    """Of the prompts, which other commands make too."""
+
     tags: Literal["xml", "crac"] = setting("xml", "how entities are written")
     spans: Literal["full", "heads"] = setting("full", "tag whole mentions or their heads")
     sentences: int = setting(4, "sentences a prompt, or 0 for the whole document", at_load=True)
@@ -24,7 +24,9 @@ class PromptSettings:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(DeviceSettings, PromptSettings, CommonSettings):
+class LlmSettings(DeviceSettings, PromptSettings, CommonSettings):
+    """Of the whole backend."""
+
     encoder: str | None = setting(
         None, "a Hugging Face model or folder, or an endpoint's model", metavar="NAME", at_load=True
     )
@@ -54,15 +56,11 @@ class Settings(DeviceSettings, PromptSettings, CommonSettings):
         120, "seconds to wait for an endpoint", least=0.001, at_load=True, recorded=False
     )
 
-
-def warn_of_idle_options(settings: Settings, given: Collection[str]) -> None:
-    idle: dict[str, str] = {}
-    if settings.endpoint:
-        local = "decoding", "quantize", "device", "precision"
-        idle |= dict.fromkeys(local, "an endpoint runs the model")
-    else:
-        idle |= dict.fromkeys(("concurrency", "timeout"), "there is no endpoint")
-    if not settings.n_iter:
-        idle |= dict.fromkeys(("learning_rate", "minutes", "lora_rank"), "nothing is fine-tuned")
-    for name in (name for name in idle if name in given):
-        warn(f"{name} has no effect, since {idle[name]}")
+    def idle(self) -> dict[str, str]:
+        idle = dict.fromkeys(("concurrency", "timeout"), "there is no endpoint")
+        if self.endpoint:
+            idle = dict.fromkeys(
+                ("decoding", "quantize", "device", "precision"), "an endpoint runs the model"
+            )
+        tuning = () if self.n_iter else ("learning_rate", "minutes", "lora_rank")
+        return idle | dict.fromkeys(tuning, "nothing is fine-tuned")

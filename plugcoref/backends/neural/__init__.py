@@ -1,62 +1,54 @@
-"""The torch backend, and its mention detector as a finder for the other backends.
+"""The neural backend, and its mention detector as a finder for the other backends.
 
-torch is imported only once one of the two is used.
+torch is imported only once one of the two is trained, or a model needs it.
 """
 
-from __future__ import annotations
-
-from typing import Any
-
-from ...extras import require
-from ...pipeline.loading import Loading
-from ...pipeline.stages import Finder, Fitted, FittedFinder, Resolver
-from ...pipeline.stored import Stored
-from ...pipeline.training import Training
-from . import settings
-from .inference import restore_without_torch
-from .stored import network_settings
+from ...protocols import MentionFinder, Trained, TrainedFinder, TrainingData
+from ...search.approach import Approach
+from ...state import State
+from ...util.extras import require
+from .config import FinderConfig, NetworkConfig
+from .settings import NetworkSettings, NeuralSettings, inherited_settings
 
 
 class NeuralBackend:
     """A network over a frozen or fine-tuned encoder, which also finds mentions and zeros."""
 
-    Settings = settings.Settings
-    hooks = ("make_network", "loss")
+    Settings, Config = NeuralSettings, NetworkConfig
+    hooks: tuple[str, ...] = ("make_network", "loss")
+    inherited_settings = staticmethod(inherited_settings)
 
-    def fit(self, training: Training) -> Fitted:
+    def __init__(self, *, joint_anaphoricity: bool = False) -> None:
+        """With `joint_anaphoricity`, a module of its own scores the arcs to the dummy."""
+        self._joint_anaphoricity = joint_anaphoricity
+
+    def fit(self, data: TrainingData, settings: NeuralSettings) -> Trained:
         require("neural", "the neural backend")
-        from .training import fit_resolver
+        from .training.resolver import fit_resolver
 
-        return fit_resolver(training)
+        return fit_resolver(data, settings, joint_anaphoricity=self._joint_anaphoricity)
 
-    def inherited_settings(self, stored: Stored) -> dict[str, Any]:
-        return network_settings(stored) | {"scheme": stored.config.get("scheme")}
+    def load(
+        self, state: State[NetworkConfig], approach: Approach, settings: NeuralSettings
+    ) -> Trained:
+        from .loading import load_resolver
 
-    def restore(self, loading: Loading) -> Resolver:
-        if resolver := restore_without_torch(loading):
-            return resolver
-        require("neural", "this model")
-        from .restoring import restore_resolver
-
-        return restore_resolver(loading)
+        return load_resolver(state, approach, settings)
 
 
 class LearnedFinder:
     """A neural detector, which needs no parser."""
 
-    Settings = settings.NetworkSettings
+    Settings, Config = NetworkSettings, FinderConfig
+    inherited_settings = staticmethod(inherited_settings)
 
-    def fit(self, training: Training) -> FittedFinder:
+    def fit(self, data: TrainingData, settings: NetworkSettings) -> TrainedFinder:
         require("neural", "a learned mention detector")
-        from .detector_training import fit_finder
+        from .training.finder import fit_finder
 
-        return fit_finder(training)
+        return fit_finder(data, settings)
 
-    def restore(self, loading: Loading) -> Finder:
-        require("neural", "this model")
-        from .restoring import restore_finder
+    def load(self, state: State[FinderConfig], settings: NetworkSettings) -> MentionFinder:
+        from .loading import load_finder
 
-        return restore_finder(loading.stored, loading.options)
-
-
-NEURAL, LEARNED = NeuralBackend(), LearnedFinder()
+        return load_finder(state, settings)

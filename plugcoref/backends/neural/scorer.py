@@ -2,150 +2,171 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
-import torch
-from torch import Tensor, nn
 
-from ...features import FeatureSet, GraphFeatures
-from ...features.numbers import weighted
-from ...features.templates import Atom
-from ...features.values import Values
+from ...corpus.given_inputs import Task
+from ...features import GraphFeatures
 from ...graph import Arcs
-from ...graph.arcs import Floats
+from ...graph.arrays import Floats, Ints
 from ...graph.candidates import Pairs
-from ...pipeline.archive import Arrays
-from ...pipeline.stages import Found, GraphScorer, Request, Scorer
+from ...protocols import ArcScorer, DocumentMentions, PredictOptions
 from ...search.approach import Approach, linking_labels
 from ...search.entities import EntityVectors
-from .arrays import Array
-from .inputs import ARCS_AT_ONCE, COSINE_SCALE, NetworkInputs, attention_level, candidate_pairs
-from .layers import in_double, indices
-from .network import Network, SpanVectors
-from .probes import attention_totals
-from .ranker import PairInputs
-from .words import hashed
+from ...state import State
+from ...util.errors import damaged
+from .config import NetworkConfig
+from .encoder.arrays import Array
+from .network.inputs import NetworkInputs, candidate_pairs
+from .network.network import Network, SpanVectors
+from .network.ops import Tensor
+from .network.probes import attention_level, attention_totals, products
+from .network.ranker import PairInputs
+
+_COSINE_SCALE = 8
+_ARCS_AT_ONCE = 8192
+_SHORT = 200  # words, in a document that gains from sharing the encoder's batches
+_WORDS_AHEAD = 8000
 
 
-class NeuralScorer(Scorer):
-    def __init__(self, network: Network, approach: Approach, features: FeatureSet) -> None:
-        assert network.ranker
-        self.network, self.ranker = network, network.ranker
-        self.links, self.inputs = linking_labels(approach), NetworkInputs(features)
+class NeuralScorer(ArcScorer):
+    """Encodes each document's mentions, and scores the arcs between them."""
 
-    @torch.no_grad()
-    def encode(self, found: Found, request: Request) -> Found:
-        network = self.network.eval()
-        words, reading = network.words(found.syntax), found.encoding
-        if reading is None:  # the network's own detector has not read the document
-            reading = network.reading_for(words, request)
+    def __init__(self, network: Network, approach: Approach) -> None:
+        self.network, self.links = network, linking_labels(approach)
+        self.requires = frozenset({"syntax"} if network.config.syntax == "use" else ())
+        self._inputs: NetworkInputs | None = None
+
+    def encode(self, found: DocumentMentions, options: PredictOptions) -> DocumentMentions:
+        network, words = self.network, self.network.words(found.syntax)
         mentions = found.mentions if len(words) else []
-        vectors = network.span_vectors(words, reading, mentions)
-        syntax = reading.syntax if network.parser else words.syntax
-        return Found(found.document, syntax, mentions, vectors, tentative=found.tentative)
+        network.ops.train(False)
+        with network.ops.inference():
+            read = found.encoding or network.read(words, options)  # unless its detector has
+            vectors = network.span_vectors(words, read, mentions)
+        syntax = read.syntax if network.parser else words.syntax
+        return DocumentMentions(
+            found.document, syntax, mentions, vectors, tentative=found.tentative
+        )
 
-    def bind(self, features: GraphFeatures, found: Sequence[Found]) -> BoundNetwork:
-        with torch.set_grad_enabled(self.network.training):
-            return BoundNetwork(self, features, [part.encoding for part in found])
+    def bind(self, features: GraphFeatures, mentions: Sequence[DocumentMentions]) -> BoundNetwork:
+        if self._inputs is None or self._inputs.features is not features.set:
+            self._inputs = NetworkInputs(features.set)
+        ops, vectors = self.network.ops, [part.encoding for part in mentions]
+        with nullcontext() if ops.training else ops.inference():
+            return BoundNetwork(self.network, self.links, self._inputs, features, vectors)
 
-    def arrays(self) -> Arrays:
-        return self.network.arrays()
+    def state(self) -> State[NetworkConfig]:
+        return self.network.state()
 
 
-class BoundNetwork(GraphScorer):
-    """The vectors of one graph's mentions."""
+class BatchingScorer(NeuralScorer):
+    """Gives the encoder many short documents at once."""
+
+    def read_ahead(
+        self, tasks: Iterable[Task], options: PredictOptions
+    ) -> Iterator[tuple[Task, PredictOptions]]:
+        network, waiting, words = self.network, list[Task](), 0
+
+        def flushed() -> Iterator[tuple[Task, PredictOptions]]:
+            documents = [task.document for task in waiting]
+            encoded = network.encoded([network], documents, store=False)[0] if waiting else []
+            for task, vectors in zip(waiting, encoded, strict=True):
+                yield task, replace(options, read_ahead=vectors)
+            waiting.clear()
+
+        for task in tasks:
+            if is_short := len(task.document) <= _SHORT:
+                waiting.append(task)
+                words += len(task.document) + 1
+            if words >= _WORDS_AHEAD or not is_short:
+                yield from flushed()
+                words = 0
+            if not is_short:
+                yield task, options
+        yield from flushed()
+
+
+class BoundNetwork:
+    """The vectors of one graph's mentions. `nodes` has the shape (nodes, width)."""
 
     def __init__(
-        self, scorer: NeuralScorer, features: GraphFeatures, vectors: Sequence[SpanVectors]
+        self,
+        network: Network,
+        links: Sequence[bool],
+        inputs: NetworkInputs,
+        features: GraphFeatures,
+        vectors: Sequence[SpanVectors],
     ) -> None:
-        self._scorer, self._features, self._inputs = scorer, features, scorer.inputs
-        parts = (torch.cat(part) for part in zip(*vectors, strict=True))
-        spans, self._plain, self._probed, self._new = parts
-        self._totals = attention_totals(self._probed)
-        self.nodes = scorer.ranker.nodes(spans, *self._attributes(spans))
-        """The shape is (nodes, width)."""
-        self._reader = features.reader(self._inputs.program)
-
-    def _attributes(self, like: Tensor) -> tuple[Tensor, Tensor | None]:
-        features = self._features
-        categories = indices(self._inputs.attribute_rows(features), like)
-        if not self._inputs.numbers:
-            return categories, None
-        atoms = (Atom(name, "ana", name) for name in self._inputs.numbers)
-        numbers, values = self._embedded({a: features.values.of_nodes(a.left) for a in atoms}, like)
-        ones = torch.ones_like(categories, dtype=values.dtype)
-        return torch.cat([categories, numbers[1:]], dim=1), torch.cat([ones, values[1:]], dim=1)
-
-    def _embedded(self, values: Mapping[Atom, Values], like: Tensor) -> tuple[Tensor, Tensor]:
-        """Rows of an embedding table and their weights, both (items, features)."""
-        knots = self._features.set.knots
-        parts = {
-            a.quantity: weighted(column, knots.get(a.quantity)) for a, column in values.items()
-        }
-        rows = np.hstack([hashed(quantity, features.ids) for quantity, features in parts.items()])
-        weights = np.hstack([features.values for features in parts.values()])
-        return indices(rows, like), torch.tensor(weights, dtype=torch.float32, device=like.device)
+        assert network.ranker and network.config.ranker
+        self._network, self._ops, self._ranker = network, network.ops, network.ranker
+        self._links, self._inputs, self._features = links, inputs, features
+        self._link_bonus = network.config.ranker.link_bonus
+        if inputs.outcomes != network.config.ranker.outcomes:
+            raise damaged("its templates do not fit its network")
+        spans, self._plain, self._probed, self._new = map(
+            self._ops.concat, zip(*vectors, strict=True)
+        )
+        self._totals = attention_totals(self._ops, self._probed)
+        self.nodes = self._ranker.nodes(spans, inputs.of_mentions(features))
+        self._reader = features.reader(inputs.program)
 
     def candidates(self) -> Pairs:
         def heads() -> Array:
-            return self._plain[:, 0].float().cpu().numpy()
+            return self._ops.numpy(self._plain[:, 0])
 
-        return candidate_pairs(self._features, heads, self._scorer.ranker.proposals(self.nodes))
+        with self._ops.inference():
+            return candidate_pairs(self._features, heads, self._ranker.proposals(self.nodes))
 
     def entity_vectors(self) -> EntityVectors | None:
-        module = self._scorer.network.entities
-        return module.vectors(self.nodes) if module else None
+        vectors = self._network.entity_vectors
+        return vectors(self.nodes) if vectors else None
+
+    def score(self, arcs: Arcs) -> Floats:
+        with self._ops.inference():
+            scores: Floats = self._ops.numpy(self.logits(arcs)).astype(float)
+        scores += self._link_bonus * np.outer(arcs.antecedents > 0, self._links)
+        return scores
 
     def logits(self, arcs: Arcs) -> Tensor:
         """The shape is (arcs, labels). As in the perceptron, a label that joins nothing has 0."""
-        ranker, links, nodes, inputs = (
-            self._scorer.ranker,
-            self._scorer.links,
-            self.nodes,
-            self._inputs,
-        )
-        projections = ranker.projections(nodes)
+        ops, labels = self._ops, len(self._links)
+        new, scorer = self._ranker.new_entity_scores(self.nodes), self._ranker.scorer(self.nodes)
+        paired = np.arange(len(arcs)) if new is None else np.flatnonzero(arcs.antecedents)
         if self._new.shape[1]:
-            projections = (*projections[:-1], nn.functional.pad(self._new, (0, 0, 1, 0)))
-        listed = None
-        if inputs.of_arcs:
-            listed = self._embedded(self._features.values_of(inputs.of_arcs, arcs), nodes)
-        rows = [nodes.new_zeros(0, len(links), dtype=torch.float32)]
-        for start in range(0, len(arcs), ARCS_AT_ONCE):
-            part = slice(start, start + ARCS_AT_ONCE)
-            chunk = arcs[part]
-            ends = indices(chunk.anaphors, nodes), indices(chunk.antecedents, nodes)
-            outcomes = (
-                self._reader.outcomes_of(chunk.anaphors, chunk.antecedents) + inputs.outcome_starts
-            )
-            compared = nodes.new_zeros(len(chunk), inputs.outcomes)
-            compared.scatter_(1, indices(outcomes, nodes), 1.0)
-            compared = torch.cat([compared, self._similarities(*ends).to(compared)], dim=1)
-            pairs = PairInputs(*ends, compared, listed and (listed[0][part], listed[1][part]))
-            rows.append(ranker.score(projections, pairs))
-        return torch.cat(rows) * indices(links, nodes)
+            new = ops.concat([ops.array(np.zeros((1, labels))), self._new])
+        parts = [ops.array(np.zeros((0, labels))) if new is None else ops.single(new)]
+        rows = arcs.anaphors.copy()  # of the parts, once they are joined
+        rows[paired] = len(parts[0]) + np.arange(len(paired))
+        listed = self._inputs.of_arcs(self._features, arcs)
+        for start in range(0, len(paired), _ARCS_AT_ONCE):
+            chunk = paired[start : start + _ARCS_AT_ONCE]
+            ends = arcs.anaphors[chunk], arcs.antecedents[chunk]
+            own = listed and (listed[0][chunk], listed[1][chunk])
+            parts.append(ops.single(scorer(PairInputs(*ends, self._compared(*ends), own))))
+        return ops.take(ops.concat(parts), rows) * ops.array(self._links)
 
-    def _similarities(self, anaphors: Tensor, antecedents: Tensor) -> Tensor:
-        """One product of all the mentions at their ends beats one an arc."""
-        left, rows = (anaphors - 1).unique(return_inverse=True)
-        right, columns = (antecedents - 1).clamp_min(0).unique(return_inverse=True)
+    def _compared(self, anaphors: Ints, antecedents: Ints) -> Tensor:
+        """One product of all the mentions at the arcs' ends beats one for each arc."""
+        ops, inputs = self._ops, self._inputs
+        outcomes = np.zeros((len(anaphors), inputs.outcomes), np.float32)
+        chosen = self._reader.outcomes_of(anaphors, antecedents) + inputs.outcome_starts
+        np.put_along_axis(outcomes, chosen, 1, axis=1)
+        left, rows = np.unique(anaphors - 1, return_inverse=True)
+        right, columns = np.unique((antecedents - 1).clip(0), return_inverse=True)
 
-        def products(a: Tensor, b: Tensor) -> Tensor:
-            found = a[left].float().transpose(0, 1) @ b[right].float().permute(1, 2, 0)
-            return found.flatten(1).index_select(1, rows * len(right) + columns)
+        def of_arcs(a: Tensor, b: Tensor) -> Tensor:
+            found = products(ops, ops.take(a, left), ops.take(b, right))
+            flat = found.reshape(len(found), len(left) * len(right))
+            return ops.take(flat, rows * len(right) + columns, axis=1).T
 
-        queries, keys = self._probed.unbind(2)
+        queries, keys = self._probed[:, :, 0], self._probed[:, :, 1]
         parts = [
-            COSINE_SCALE * products(self._plain, self._plain),
-            attention_level(products(queries, keys) - self._totals[left[rows]].T),
-            attention_level(products(keys, queries) - self._totals[right[columns]].T),
+            _COSINE_SCALE * of_arcs(self._plain, self._plain),
+            attention_level(of_arcs(queries, keys) - ops.take(self._totals, left[rows])),
+            attention_level(of_arcs(keys, queries) - ops.take(self._totals, right[columns])),
         ]
-        return torch.cat(parts).T
-
-    @torch.no_grad()
-    def score(self, arcs: Arcs) -> Floats:
-        scores: Floats = in_double(self.logits(arcs)).numpy()
-        bonus = self._scorer.network.config["link_bonus"]
-        scores += bonus * np.outer(arcs.antecedents > 0, self._scorer.links)
-        return scores
+        return ops.concat([ops.array(outcomes), *parts], 1)

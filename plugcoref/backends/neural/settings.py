@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
-from ...errors import PlugcorefError
-from ...pipeline.settings import DeviceSettings, GraphSettings
-from ...settings import setting
+from ...settings import DeviceSettings, GraphSettings
+from ...util.errors import PlugcorefError
+from ...util.settings import setting
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 @dataclass(frozen=True, kw_only=True)
 class NetworkSettings(DeviceSettings):
+    """Of the encoder and the mention detector."""
+
     encoder: str = setting(
         DEFAULT_ENCODER, "a Hugging Face model or folder", metavar="NAME", at_load=True
     )
@@ -67,7 +70,9 @@ class NetworkSettings(DeviceSettings):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(NetworkSettings, GraphSettings):
+class NeuralSettings(NetworkSettings, GraphSettings):
+    """Of the whole backend."""
+
     mentions: str = setting(
         "learned", "where mentions come from", metavar="syntax|gold|learned|MODEL|FILE.py"
     )
@@ -77,12 +82,6 @@ class Settings(NetworkSettings, GraphSettings):
     )
     cost_scaling: float | None = setting(
         None, "the factor on costs in training (default: 0.25, or 1 for the hinge)"
-    )
-    scheme: str | None = setting(
-        None,
-        "the training corpus whose annotation predictions imitate",
-        metavar="NAME",
-        at_load=True,
     )
     candidate_probability: float | None = setting(
         None,
@@ -99,3 +98,13 @@ class Settings(NetworkSettings, GraphSettings):
 
 
 RANKER_SIZES = ("pair_width", "product_width", "coarse_width", "coarse_reach", "coarse_kept")
+
+
+_GENTLE_RATE = 0.0005  # at the usual one, a few documents undo what the network knows
+_OF_ONE_TRAINING = ("patience", "n_iter", "loss", "cost_scaling", "singletons", "random_seed")
+
+
+def inherited_settings(recorded: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Those that would make a model's network again, and go on training it."""
+    kept = {name: value for name, value in recorded.items() if name not in _OF_ONE_TRAINING}
+    return kept | {"learning_rate": _GENTLE_RATE}

@@ -11,27 +11,40 @@ from ..._ext.kernel import Weights
 from ...features import GraphFeatures
 from ...features.weights import pack
 from ...graph import Arcs
-from ...graph.arcs import Floats
-from ...pipeline.archive import Arrays
-from ...pipeline.stages import Found, GraphScorer, Scorer
+from ...graph.arrays import Floats
+from ...protocols import ArcScorer, DocumentMentions, GraphScorer
 from ...search.approach import Approach, linking_labels
+from ...state import State
 from .naming import Namer, label_offset
 
 HASH_BITS = 22
 
 
-class PerceptronScorer(Scorer):
-    """A label that joins nothing scores 0: its weights would only mirror the other's."""
+@dataclass(frozen=True)
+class PerceptronConfig:
+    """`feature_names` are those of the largest weights, by their places."""
 
-    def __init__(self, weights: Weights, approach: Approach, scale: float) -> None:
-        self.weights, self.scale = weights, scale
+    hash_bits: int
+    scale: float
+    feature_names: dict[int, str] | None
+
+    def __post_init__(self) -> None:
+        if any(place < 0 or place >> self.hash_bits for place in self.feature_names or ()):
+            raise ValueError("it names a feature that has no weight")
+
+
+class PerceptronScorer(ArcScorer):
+    """A linear model. A label that joins nothing scores 0: it would only mirror the other."""
+
+    def __init__(self, config: PerceptronConfig, weights: Weights, approach: Approach) -> None:
+        self._config, self.weights, self.scale = config, weights, config.scale
         self.scored_labels = linking_labels(approach)
 
-    def bind(self, features: GraphFeatures, found: Sequence[Found]) -> GraphScorer:
+    def bind(self, features: GraphFeatures, mentions: Sequence[DocumentMentions]) -> GraphScorer:
         return _BoundPerceptron(self, features)
 
-    def arrays(self) -> Arrays:
-        return pack(self.weights)
+    def state(self) -> State[PerceptronConfig]:
+        return State(self._config, pack(self.weights))
 
     def explain(self, features: GraphFeatures, arcs: Arcs) -> list[dict[str, float]]:
         """For each arc, the weight of each of its features by name. They add up to its score."""
@@ -49,7 +62,7 @@ class PerceptronScorer(Scorer):
 
 
 @dataclass(frozen=True)
-class _BoundPerceptron(GraphScorer):
+class _BoundPerceptron:
     scorer: PerceptronScorer
     features: GraphFeatures
 

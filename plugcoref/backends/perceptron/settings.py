@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...pipeline.settings import GraphSettings
-from ...settings import setting
+from ...settings import GraphSettings
+from ...util.settings import setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings(GraphSettings):
+class PerceptronSettings(GraphSettings):
     """An approach's `perceptron_defaults` replace the defaults of these three."""
 
     n_iter: int = setting(7, "epochs", least=1)

@@ -10,18 +10,18 @@ import numpy.typing as npt
 
 from ..._ext.entities import Search
 from ..._ext.kernel import Kernel, Weights
-from ..._ext.learning import Lesson
-from ...blame import blame
+from ..._ext.learning import KernelTrainer
 from ...features import GraphFeatures
 from ...graph import Arcs
-from ...graph.arcs import Flags
-from ...graph.graph import forget_attributes
+from ...graph.access import forget_attributes
+from ...graph.arrays import Flags
 from ...search.approach import Approach, linking_labels
 from ...search.decoding import native_choices
 from ...search.entities import EntityScorer
-from ...search.examples import Example, violation
+from ...search.examples import Example, cost_augmented_update
+from ...util.plugin_errors import plugin_errors
 from .scorer import HASH_BITS
-from .settings import Settings
+from .settings import PerceptronSettings
 
 Order = npt.NDArray[np.int64]
 
@@ -30,7 +30,7 @@ _EPOCHS_A_TURN = 3  # for a substructure that has never been wrong, as most are
 
 
 class Trainer:
-    def __init__(self, approach: Approach, settings: Settings) -> None:
+    def __init__(self, approach: Approach, settings: PerceptronSettings) -> None:
         self.approach = approach
         self.entities: EntityScorer | None = None  # to be set before the first example is added
         self.cost_scaling = settings.cost_scaling
@@ -62,7 +62,7 @@ class Trainer:
         choices = native_choices(self.approach, arcs)
         if choices is None:
             return partial(self._learn_through_decoder, example, kernel)
-        return Lesson(
+        return KernelTrainer(
             kernel,
             arcs.anaphors,
             arcs.antecedents,
@@ -103,12 +103,12 @@ class Trainer:
     def _learn_through_decoder(self, example: Example, kernel: Kernel, order: Order) -> Flags:
         offsets, updates = example.arcs.offsets, []
         anaphors, antecedents = example.arcs.anaphors, example.arcs.antecedents
-        with blame(self.approach.decode):
+        with plugin_errors(self.approach.decode):
             for start, end in zip(
                 offsets[order].tolist(), offsets[order + 1].tolist(), strict=True
             ):
                 scores = kernel.score(anaphors[start:end], antecedents[start:end], start)
-                gold, predicted = violation(
+                gold, predicted = cost_augmented_update(
                     self.approach, example, start, end, scores, self.cost_scaling
                 )
                 for positions, delta in ((gold, 1), (predicted, -1)):

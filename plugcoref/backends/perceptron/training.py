@@ -1,100 +1,84 @@
-"""Trains and restores the perceptron."""
+"""Trains and loads the perceptron."""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
-from ...errors import PlugcorefError, either
+from ..._ext.kernel import Weights
 from ...features.weights import unpack
-from ...pipeline.dev import Dev
-from ...pipeline.garbage import paused_for_each
-from ...pipeline.graph_training import GraphTraining
-from ...pipeline.history import Epoch
-from ...pipeline.loading import Loading
-from ...pipeline.resolver import GraphResolver
-from ...pipeline.settings import GraphSettings
-from ...pipeline.stages import Fitted, Resolver
-from ...pipeline.stored import Stored
-from ...pipeline.training import Training
-from ...settings import make_settings, settings_in
-from .inspection import stored_names
+from ...protocols import Trained, TrainingData
+from ...search.approach import Approach, linking_labels
+from ...settings import GraphSettings
+from ...state import State
+from ...util.errors import PlugcorefError, either
+from ...util.settings import make_settings, settings_in
 from .naming import label_offset, names_of, weightiest
-from .scorer import HASH_BITS, PerceptronScorer
-from .settings import Settings
+from .scorer import HASH_BITS, PerceptronConfig, PerceptronScorer
+from .settings import PerceptronSettings
 from .trainer import Trainer
 
 _NAMED_FEATURES = 200
 
 
-def fit(training: Training) -> Fitted:
-    settings, progress = _with_approachs_defaults(training), training.progress
-    graphs = GraphTraining(training)
-    finding, trainer = graphs.fit_finder(), Trainer(graphs.approach, settings)
-    if training.start:
-        trainer.weights.array[:] = unpack(HASH_BITS, training.start.stored.arrays).array
-    for features, example in paused_for_each(
-        graphs.examples(graphs.found_groups(finding.for_training))
-    ):
-        trainer.entities = trainer.entities or graphs.entity_scorer()
-        trainer.add(features, example)
-    graphs.summarise()
-    dev, scale = Dev(graphs, fixed=True), max(settings.cost_scaling, 10) / 2
+def fit(data: TrainingData, settings: PerceptronSettings) -> Trained:
+    settings = _with_approachs_defaults(data, settings)
+    examples, trainer = data.examples(), Trainer(data.approach, settings)
+    if data.initial:
+        trainer.weights.array[:] = unpack(HASH_BITS, data.initial.state.arrays).array
+    for example in examples:
+        trainer.entities = trainer.entities or data.entity_scorer()
+        trainer.add(example.features, example.by_label)
+    config = PerceptronConfig(HASH_BITS, max(settings.cost_scaling, 10) / 2, None)
 
-    def averaged() -> GraphResolver:
-        scorer = PerceptronScorer(trainer.averaged(), graphs.approach, scale)
-        entities = trainer.entities and trainer.entities.averaged()
-        return graphs.resolver(finding.finder, scorer, entities)
+    def averaged(weights: Weights, config: PerceptronConfig) -> Trained:
+        scorer = PerceptronScorer(config, weights, data.approach)
+        return Trained(scorer, None, trainer.entities and trainer.entities.averaged(), settings)
 
-    result = None
-    for epoch in range(1, settings.n_iter + 1):
-        title, started = f"Epoch {epoch}/{settings.n_iter}", time.process_time()
-        updates = sum(trainer.learn(*step) for step in progress.bar(trainer.schedule(), title))
-        nanoseconds = 1e9 * (time.process_time() - started) / graphs.tally["arcs"]
-        line = f"{title}: {updates:,} updates, {nanoseconds:,.0f} ns an arc"
-        result = dev.evaluate(averaged()) if dev else None
-        progress.say(f"{line}, {result.line}" if result else line)
-        score = result.conll if result else None
-        if not training.recorder.goes_on_after(Epoch(epoch, updates=updates, dev=score)):
-            break
-    resolver = result.resolver if result else averaged()
-    config = {**finding.config, "hash_bits": HASH_BITS, "score_scale": scale}
-    config["feature_names"] = _feature_names(training, trainer, resolver)
-    return graphs.fitted(dev.with_other_thresholds(resolver), settings, config)
+    for epoch in data.epochs(settings.n_iter):
+        started = time.process_time()
+        steps = data.progress.bar(trainer.schedule(), f"Epoch {epoch}/{settings.n_iter}")
+        updates = sum(trainer.learn(*step) for step in steps)
+        pace = f"{1e9 * (time.process_time() - started) / data.counts['arcs']:,.0f} ns an arc"
+        data.end_epoch(
+            averaged(trainer.averaged(), config) if data.dev else None, updates=updates, note=pace
+        )
+    weights = trainer.averaged()
+    return averaged(weights, replace(config, feature_names=_feature_names(data, trainer, weights)))
 
 
-def _feature_names(training: Training, trainer: Trainer, resolver: GraphResolver) -> dict[str, str]:
+def _feature_names(data: TrainingData, trainer: Trainer, weights: Weights) -> dict[int, str]:
     """Of the largest weights, by their places."""
-    scorer, size = resolver.scorer, 1 << HASH_BITS
-    assert isinstance(scorer, PerceptronScorer)
-    places, start = weightiest(scorer.weights, _NAMED_FEATURES), training.start
-    is_continued = start and {*start.stored.config["templates"]} <= {*resolver.features.templates}
-    names = stored_names(start.stored, size) if start and is_continued else {}
-    wanted = {*places} - names.keys()
-    names |= names_of(wanted, trainer.updated_arcs(), size, label_offset(scorer.scored_labels))
-    return {str(place): names[place] for place in places if place in names}
+    places, initial, names = weightiest(weights, _NAMED_FEATURES), data.initial, dict[int, str]()
+    if initial and {*initial.templates} <= {*data.features.templates}:
+        names |= initial.state.config.feature_names or {}
+    offset = label_offset(linking_labels(data.approach))
+    names |= names_of({*places} - names.keys(), trainer.updated_arcs(), 1 << HASH_BITS, offset)
+    return {place: names[place] for place in places if place in names}
 
 
-def inherited_settings(stored: Stored) -> dict[str, Any]:
-    return {"cost_scaling": stored.config.get("cost_scaling")}  # which the weights' sizes follow
+def inherited_settings(recorded: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {"cost_scaling": recorded.get("cost_scaling")}  # which the weights' sizes follow
 
 
-def restore(loading: Loading) -> Resolver:
-    stored = loading.stored
-    weights = unpack(stored.value("hash_bits", int), stored.arrays)
-    scorer = PerceptronScorer(weights, loading.approach, stored.value("score_scale", float))
-    return loading.resolver(loading.finder(), scorer)
+def load(state: State[PerceptronConfig], approach: Approach, settings: object) -> Trained:
+    weights = unpack(state.config.hash_bits, state.arrays)
+    return Trained(PerceptronScorer(state.config, weights, approach))
 
 
-def _with_approachs_defaults(training: Training) -> Settings:
-    defaults = training.assembly.approach.perceptron_defaults
-    allowed = [name for name in settings_in(Settings) if name not in settings_in(GraphSettings)]
+def _with_approachs_defaults(
+    data: TrainingData, settings: PerceptronSettings
+) -> PerceptronSettings:
+    defaults, cls = data.approach.perceptron_defaults, type(settings)
+    allowed = [name for name in settings_in(cls) if name not in settings_in(GraphSettings)]
     try:
         if unknown := sorted(defaults.keys() - set(allowed)):
             raise PlugcorefError(f"{unknown[0]} is not {either(allowed)}")
-        shared = {name: getattr(training.settings, name) for name in settings_in(GraphSettings)}
-        inherited = inherited_settings(training.start.stored) if training.start else {}
-        return make_settings(Settings, {**shared, **defaults, **inherited, **training.options})
+        inherited = inherited_settings(data.initial.settings) if data.initial else {}
+        chosen = {name: data.given[name] for name in allowed if name in data.given}
+        return make_settings(cls, {**asdict(settings), **defaults, **inherited, **chosen})
     except PlugcorefError as error:
         cause = f"in perceptron_defaults, {error.cause}"
-        raise training.assembly.mistake(cause, "perceptron_defaults") from None
+        raise data.plugin_error(cause, "perceptron_defaults") from None

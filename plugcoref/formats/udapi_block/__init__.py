@@ -1,4 +1,4 @@
-"""The path by which users name the Udapi block, which is in integrations/udapi.py."""
+"""The Udapi block. udapy looks for it in the module of its name in lower case."""
 
 from .resolve import Resolve
 

@@ -1,0 +1,1 @@
+"""From a document's words to their vectors, by a pretrained Hugging Face encoder."""

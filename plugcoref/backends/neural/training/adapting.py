@@ -1,0 +1,99 @@
+"""A network that starts from a trained model's, with room for the new data's tags and schemes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ....protocols import TrainingData
+from ....state import Arrays, State
+from ....util.errors import PlugcorefError
+from ..config import DetectorConfig, NetworkConfig
+from ..network.tags import Tag, inventory
+from ..network.tensors import load_arrays
+from ..network.torch_network import TorchNetwork
+from ..settings import NetworkSettings
+
+_FIXED = "encoder_layers spacing syntax width pair_width product_width coarse_width probes".split()
+_RARE = -4.0  # the bias that a tag or a zero starts with if the model never met it
+
+
+def check_unchanged(data: TrainingData, settings: NetworkSettings) -> None:
+    """The settings that give the initial model's weights their shapes and their meaning."""
+    if initial := data.initial:
+        own = initial.settings
+        for name in [*_FIXED, *("finetune", "lora_rank") * bool(own.get("finetune"))]:
+            if name in own and getattr(settings, name) != own[name]:
+                raise PlugcorefError(
+                    f"{name} is {own[name]} in {initial.name}, and cannot be changed"
+                )
+
+
+def widened(config: NetworkConfig, old: NetworkConfig, corpora: Sequence[str]) -> NetworkConfig:
+    """The new data's configuration, with all that the old network knows."""
+    detector, ranker = config.detector, config.ranker
+    if detector and old.detector:
+        detector = replace(
+            detector,
+            tags=list(inventory(Tag(*tag) for tag in [*old.detector.tags, *detector.tags])),
+            zeros=list(dict.fromkeys([*old.detector.zeros, *detector.zeros])),
+            mention_bonus=old.detector.mention_bonus,
+            zero_bonus=old.detector.zero_bonus,
+        )
+    if ranker and old.ranker:
+        ranker = replace(ranker, link_bonus=old.ranker.link_bonus)
+    schemes = list(dict.fromkeys([*old.schemes, *corpora])) if old.schemes else config.schemes
+    return replace(
+        config,
+        stretch=old.stretch,
+        predicted_layers=old.predicted_layers,
+        schemes=schemes,
+        detector=detector,
+        ranker=ranker,
+    )
+
+
+def take_weights(
+    network: TorchNetwork, old: State[NetworkConfig], default_scheme: str | None
+) -> None:
+    """A module that the old network lacks, such as a detector, stays as it was made."""
+    weights, arrays, schemes = network.module.state_dict(), dict(old.arrays), old.config.schemes
+    usual = schemes.index(default_scheme) + 1 if default_scheme in schemes else 0
+    rows = [*range(len(schemes) + 1), *[usual] * (len(network.config.schemes) - len(schemes))]
+    arrays["reader.schemes"] = arrays["reader.schemes"][rows]
+    if network.config.detector and old.config.detector:
+        arrays |= _detector_arrays(arrays, old.config.detector, network.config.detector)
+    load_arrays({name: weight for name, weight in weights.items() if name in arrays}, arrays)
+
+
+def _detector_arrays(arrays: Arrays, old: DetectorConfig, new: DetectorConfig) -> Arrays:
+    tags = old.tags, new.tags
+    rows: dict[str, Sequence[Sequence[object]]] = {
+        "crf.emit": list(map(_parts, tags)),
+        "zero": [["", *config.zeros] for config in (old, new)],
+    }
+    moved = {
+        f"detector.{layer}.{part}": _moved(
+            arrays[f"detector.{layer}.{part}"], before, after, filling
+        )
+        for layer, (before, after) in rows.items()
+        for part, filling in (("weight", 0.0), ("bias", _RARE))
+    }
+    transitions = _moved(arrays["detector.crf.transitions"], tags[0], tags[1], 0)
+    return moved | {"detector.crf.transitions": _moved(transitions.T, tags[0], tags[1], 0).T}
+
+
+def _parts(tags: Sequence[tuple[int, ...]]) -> list[object]:
+    """What each row of `tag_parts` stands for."""
+    limits = np.array(tags).max(axis=0)
+    return [*tags, *((column, n) for column, top in enumerate(limits) for n in range(top + 1))]
+
+
+def _moved(array: Any, old: Sequence[object], new: Sequence[object], filling: float) -> Any:
+    """Each row where its key is now."""
+    result = np.full((len(new), *array.shape[1:]), filling, np.float32)
+    result[[new.index(key) for key in old]] = array
+    return result

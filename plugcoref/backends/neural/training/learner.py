@@ -1,0 +1,223 @@
+"""One step of training: read documents, find mentions as prediction would, and score their arcs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ....corpus import Mention
+from ....corpus.annotation import distinct_mentions
+from ....evaluation.protocol import official_protocol
+from ....features import GraphFeatures
+from ....mentions.groups import coordinations
+from ....protocols import DocumentMentions, PredictOptions, TrainingData
+from ....search.examples import Example
+from ....search.finding import hooked
+from ....state import Arrays
+from ..encoder.tuning import rate_share
+from ..network.candidates import candidates
+from ..network.hooks import plugin_loss
+from ..network.network import SpanLogProbabilities, WordStates
+from ..network.parses import gold_parse
+from ..network.tensors import in_double, indices
+from ..network.torch_network import TorchNetwork
+from ..network.words import Words
+from ..scorer import BoundNetwork, NeuralScorer
+from . import losses
+from .documents import TrainingCorpora, TrainingDocument, all_documents
+from .entity_types import TypeTask, common_types
+from .loop import Learner
+from .word_losses import detector_loss, parser_loss
+
+_WITHOUT_SYNTAX = 0.15  # the share of steps, so that the model also runs with no parser
+_WORDS_ALONE = 0.5  # the same, for speakers and paragraphs, where syntax is never given
+_SIDE_WEIGHT = 0.5  # of the losses of syntax and of entity types
+_ANY_SCHEME = 0.25
+_SCHEME_RATE = 4  # its vector starts at zero, and must outgrow the noise of the words' dropout
+_DOCUMENTS_A_STEP = 20
+_ENTITY_RATE = 0.004
+
+
+class Ranking(NamedTuple):
+    """What the learner needs to train a ranker, and not a detector alone."""
+
+    data: TrainingData
+    scorer: NeuralScorer
+    loss: str | None  # None for the approach's own
+    cost_scaling: float
+
+
+class TrainingStep(NamedTuple):
+    """Documents that share a graph, the scheme to read them by, and whether with no syntax."""
+
+    items: Sequence[TrainingDocument]
+    scheme: str | None
+    bare: bool
+
+
+class CorefLearner(Learner):
+    """The detector's and the ranker's losses, summed."""
+
+    def __init__(
+        self,
+        network: TorchNetwork,
+        corpora: TrainingCorpora,
+        weight_decay: float,
+        ranking: Ranking | None = None,
+    ) -> None:
+        super().__init__()
+        self.network, self.corpora, self.ranking = network, corpora, ranking
+        self.weights = network.module  # as a submodule
+        self.weight_decay = weight_decay
+        self.entities = ranking.data.entity_scorer() if ranking else None
+        types = common_types(all_documents(corpora)) if ranking else []
+        self.types = TypeTask(network.config.width, types) if types else None
+        self.judge: Callable[[], tuple[float, str]] | None = None
+
+    def evaluate(self) -> tuple[float, str] | None:
+        return self.judge() if self.judge else None
+
+    def rate_share(self, weight: Tensor) -> float:
+        if weight is self.network.word_encoder.schemes:
+            return _SCHEME_RATE
+        if (above := self.network.layers_above.get(weight)) is None:
+            return 1
+        return rate_share(above, adapts=bool(self.network.config.encoder.lora_rank))
+
+    def decay(self, weight: Tensor) -> float:
+        # What pretraining has taught must not fade, nor a vector that few steps move.
+        if weight in self.network.layers_above or weight is self.network.word_encoder.schemes:
+            return super().decay(weight)
+        return self.weight_decay
+
+    def schedule(self, random: np.random.RandomState) -> list[TrainingStep]:
+        """Each corpus gets a share of the steps that grows with the square root of its size."""
+        batches = {
+            name: [batch for group in groups for batch in _batches(group, random)]
+            for name, groups in self.corpora.items()
+        }
+        total, roots = sum(map(len, batches.values())), sum(len(b) ** 0.5 for b in batches.values())
+        steps, bare_share = [], _WORDS_ALONE if self.network.parser else _WITHOUT_SYNTAX
+        for name, corpus_batches in batches.items():
+            count = max(1, round(total * len(corpus_batches) ** 0.5 / roots))
+            rounds = [
+                random.permutation(len(corpus_batches))
+                for _ in range(math.ceil(count / len(corpus_batches)))
+            ]
+            for at in np.concatenate(rounds)[:count]:
+                scheme = name if random.random() > _ANY_SCHEME else None
+                steps.append(TrainingStep(corpus_batches[at], scheme, random.random() < bare_share))
+        return [steps[at] for at in random.permutation(len(steps))]
+
+    def forward(self, step: TrainingStep) -> Tensor:
+        network, options = self.network, PredictOptions(scheme_name=step.scheme, repeated=True)
+        terms, found = [], []
+        for item in step.items:
+            words = item.bare if step.bare else item.words
+            read = network.read(words, options)
+            if network.parser and read.parse_scores:
+                gold = gold_parse(item.syntax, words, item.layers, network.parser.inventories)
+                terms.append(_SIDE_WEIGHT * parser_loss(read.parse_scores, gold))
+            if network.detector:
+                terms.append(
+                    detector_loss(network.detector, read.states, words.bounds, item.targets)
+                )
+            if network.ranker:
+                mentions, probabilities = self._mentions(item, words, read)
+                vectors = network.span_vectors(
+                    words, read._replace(span_probabilities=probabilities), mentions
+                )
+                if self.types:
+                    normed = network.ranker.norm(vectors.learned)
+                    terms.append(_SIDE_WEIGHT * self.types(normed, mentions, item.annotation))
+                found.append(DocumentMentions(item.gold.document, read.syntax, mentions, vectors))
+        if network.ranker:
+            terms += self._ranking_losses(step, found)
+        return torch.stack(terms).sum() / 300
+
+    def _mentions(
+        self, item: TrainingDocument, words: Words, read: WordStates
+    ) -> tuple[list[Mention], SpanLogProbabilities]:
+        """Those that the detector finds, wrong ones too, and the gold ones that it misses."""
+        assert self.ranking
+        if (detector := self.network.config.detector) is None:
+            return item.mentions, {}
+        with torch.no_grad():
+            best, others, probabilities = candidates([self.network], words, [read.states])
+        found = [*best, *others]
+        if hook := self.ranking.data.approach.find_mentions:
+            found = hooked(hook, item.syntax, found)
+        by_head = official_protocol(item.gold.document).match == "head"
+        heads = {mention.head for mention in found} if by_head else set()
+        missed = [mention for mention in item.mentions if mention.head not in heads]
+        if detector.coordinations:
+            found += coordinations(read.syntax, [*missed, *found])
+        return distinct_mentions(words.document, [*missed, *found]), probabilities
+
+    def _ranking_losses(
+        self, step: TrainingStep, found: Sequence[DocumentMentions]
+    ) -> list[Tensor]:
+        assert self.ranking and self.network.ranker
+        data, shown = self.ranking.data, None
+        has_hooks = data.approach.pair_features or data.approach.arc_features
+        if step.bare and has_hooks and not self.network.parser:
+            pairs = zip(found, step.items, strict=True)
+            shown = [part._replace(syntax=item.words.syntax) for part, item in pairs]
+        example, bound = data.example(
+            [item.gold for item in step.items], found, self.ranking.scorer, shown
+        )
+        assert isinstance(bound, BoundNetwork)
+        terms = [self._arc_loss(example.features, example.by_label, bound)]
+        if len(step.items) == 1:
+            entities = example.features.graph.gold_entities
+            terms.append(losses.coarse(self.network.ranker, bound.nodes, entities) / 2)
+        return terms
+
+    def _arc_loss(self, features: GraphFeatures, example: Example, bound: BoundNetwork) -> Tensor:
+        assert self.ranking
+        data, _, name, margin = self.ranking
+        scores = bound.logits(example.arcs)
+        if self.entities:
+            values = in_double(scores.detach()).numpy().ravel()
+            columns = self.entities.encode(features)
+            vectors = bound.entity_vectors()
+            search = self.entities.learn(example, columns, values, margin, _ENTITY_RATE, vectors)
+            if module := self.network.entities:
+                met = (indices(part, scores) for part in (example.arcs.anaphors, search.met))
+                scores = scores + module(bound.nodes, *met)[:, None]
+            if name == "hinge":
+                return losses.signed(example, scores, search.gradient, margin)
+        if name is None:
+            return plugin_loss(data.approach, example, scores)
+        loss = losses.marginal if name == "marginal" else losses.hinge
+        return loss(data.approach, example, scores, margin)
+
+    def state(self) -> Arrays:
+        if not self.entities:
+            return {}
+        weights = self.entities.weights
+        values, totals = weights.array.copy(), weights.totals_array.copy()
+        return {"values": values, "totals": totals, "step": np.array(weights.step)}
+
+    def restore(self, state: Arrays) -> None:
+        if self.entities:
+            weights = self.entities.weights
+            weights.array[:], weights.totals_array[:] = state["values"], state["totals"]
+            weights.step = int(state["step"])
+
+
+def _batches(
+    group: Sequence[TrainingDocument], random: np.random.RandomState
+) -> list[list[TrainingDocument]]:
+    """A large group in random parts, which keep a topic's documents together."""
+    order = sorted(
+        random.permutation(len(group)).tolist(),
+        key=lambda at: group[at].gold.document.metadata.get("topic", ""),
+    )
+    parts = np.array_split(order, math.ceil(len(group) / _DOCUMENTS_A_STEP))
+    return [[group[at] for at in part] for part in parts]

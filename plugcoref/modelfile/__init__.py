@@ -1,0 +1,1 @@
+"""The model file: its archive, its typed configuration, and the upgrade of older versions."""

@@ -1,0 +1,215 @@
+"""Prediction over graphs: find mentions, score the arcs between them, decode, and cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, starmap
+from typing import Any
+
+from ..corpus import Annotated, Annotation, Document
+from ..corpus.annotation import map_mentions, with_tags
+from ..corpus.given_inputs import Task, with_inputs
+from ..corpus.grouping import groups_of
+from ..corpus.joining import split_annotation
+from ..features import FeatureSet, GraphFeatures
+from ..features.arc_memory import ArcMemory
+from ..graph import Arcs
+from ..graph.access import forget_attributes
+from ..graph.arrays import Floats
+from ..modelfile.config import DecisionConfig
+from ..protocols import (
+    ArcScorer,
+    Batching,
+    DocumentMentions,
+    Encoding,
+    Explaining,
+    MentionFinder,
+    PredictOptions,
+    Resolver,
+)
+from ..search.approach import Approach
+from ..search.decoding import decode
+from ..search.entities import EntityScorer
+from ..syntax import Conventions
+from ..util.errors import warn
+from ..util.garbage import collection_paused
+from ..util.plugin_errors import plugin_errors
+from .calibration import calibrated
+from .explanation import Explanation
+from .finding import find
+from .instance import AnaphoricityFilter, Instance
+
+LAYERS = {
+    "parse": "constituency trees",
+    "deprels": "dependency trees",
+    "names": "name tags",
+    "feats": "morphological features",
+}
+
+
+def layers_of(document: Document) -> list[str]:
+    return [layer for layer in LAYERS if getattr(document, layer) is not None]
+
+
+def protocol_name(given_mentions: bool, subtopics: bool) -> str:
+    """A key of `DecisionConfig.thresholds`."""
+    return f"{'gold' if given_mentions else 'found'} mentions{' in subtopics' * subtopics}"
+
+
+def wants_threshold(approach: Approach) -> bool:
+    """Whether the clusterer leaves its threshold to be chosen on dev."""
+    return getattr(approach.cluster, "threshold", 0) is None and _is_calibrated(approach)
+
+
+def _is_calibrated(approach: Approach) -> bool:
+    return hasattr(approach.cluster, "calibrated") and hasattr(approach.cluster, "threshold")
+
+
+def encoded(
+    scorer: ArcScorer, found: DocumentMentions, options: PredictOptions
+) -> DocumentMentions:
+    return (
+        scorer.encode(found, options)
+        if isinstance(scorer, Encoding)
+        else found._replace(encoding=None)
+    )
+
+
+def explained(scorer: ArcScorer, features: GraphFeatures, arcs: Arcs) -> list[dict[str, float]]:
+    return (
+        scorer.explain(features, arcs)
+        if isinstance(scorer, Explaining)
+        else [{} for _ in range(len(arcs))]
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pipeline(Resolver):
+    """Runs the components of any model that searches a graph, one after another."""
+
+    approach: Approach
+    conventions: Conventions
+    features: FeatureSet
+    finder: MentionFinder
+    scorer: ArcScorer
+    entities: EntityScorer | None = None
+    anaphoricity: AnaphoricityFilter | None = None
+    requires: Collection[str] = ()  # layers that the model misses in its input, with a warning
+    decisions: DecisionConfig = field(default_factory=DecisionConfig)
+    _missed_layers: set[str] = field(default_factory=set)
+
+    def resolve(self, tasks: Iterable[Task], options: PredictOptions) -> Iterator[Annotated]:
+        scope, subtopics = options.settings.scope, options.settings.subtopics
+        if scope == "document":
+            if isinstance(self.scorer, Batching):
+                yield from starmap(self._resolve_alone, self.scorer.read_ahead(tasks, options))
+            else:
+                yield from (self._resolve_alone(task, options) for task in tasks)
+            return
+        tasks = list(tasks)
+        results: dict[int, Annotated] = {}
+        groups = groups_of([task.document for task in tasks], scope, subtopics)
+        for number, members in enumerate(groups, 1):
+            resolved = self._resolve_together([tasks[at] for at in members], options, f"g{number}")
+            results.update(zip(members, resolved, strict=True))
+        for at, task in enumerate(tasks):
+            gold = ("subtopics",) if subtopics == "gold" else ()
+            yield with_inputs(results[at], task, results[at].annotation.mentions, gold)
+
+    def explain(self, task: Task, options: PredictOptions) -> Explanation:
+        instance, scores = self.score([self.find(task, options)])
+        return self._explanation(
+            instance, self.decide(instance, scores, options, self.decisions.threshold)
+        )
+
+    def find(self, task: Task, options: PredictOptions) -> DocumentMentions:
+        found = find(task, self.finder, self.approach.find_mentions, self.conventions, options)
+        self._check_layers(task.document)
+        self._check_zeros(task)
+        return encoded(self.scorer, found, options)
+
+    def instance(
+        self, found: Sequence[DocumentMentions], memory: ArcMemory | None = None
+    ) -> Instance:
+        instance = Instance(found, self.approach, self.anaphoricity, memory=memory)
+        instance.describe(self.features)
+        return instance
+
+    def score(self, found: Sequence[DocumentMentions]) -> tuple[Instance, Floats]:
+        instance = self.instance(found)
+        return instance, instance.score(self.scorer, found)
+
+    def decide(
+        self, instance: Instance, scores: Floats, options: PredictOptions, threshold: float | None
+    ) -> Annotation:
+        approach = self.approach
+        if _is_calibrated(approach):
+            clusterer: Any = approach.cluster
+            threshold = threshold if clusterer.threshold is None else clusterer.threshold
+            with plugin_errors(clusterer.calibrated):
+                clusterer = clusterer.calibrated(threshold, self.scorer.scale)
+            approach = replace(approach, cluster=clusterer)
+        if self.entities:
+            scores, chosen = self.entities.decode(
+                instance.features, instance.arcs, scores, instance.entity_vectors
+            )
+        else:
+            chosen = decode(approach, instance.arcs, scores)
+        annotation = instance.cluster(approach, scores, chosen, options)
+        if self.decisions.calibration:
+            annotation = calibrated(annotation, self.decisions.calibration)
+        if options.k_best:
+            ranked = self._explanation(instance, annotation)
+            best = (ranked.candidates(mention)[: options.k_best] for mention in ranked.mentions)
+            annotation = replace(annotation, candidates=tuple(chain.from_iterable(best)))
+        if options.scheme.first_word_heads:
+            return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
+        return annotation
+
+    @collection_paused()
+    def _resolve_alone(self, task: Task, options: PredictOptions) -> Annotated:
+        found = self.find(task, options)
+        instance, scores = self.score([found])
+        annotation = self.decide(instance, scores, options, self.decisions.threshold)
+        if found.document.xpos is None:
+            annotation = with_tags(annotation, found.syntax.document.xpos)
+        forget_attributes(instance.graph)  # which is a cycle, and would keep them for a while
+        return with_inputs(Annotated(found.document, annotation), task, found.mentions)
+
+    def _resolve_together(
+        self, tasks: list[Task], options: PredictOptions, name: str
+    ) -> list[Annotated]:
+        found = [self.find(task, options) for task in tasks]
+        split = options.settings.subtopics not in (None, "none")
+        protocol = protocol_name(tasks[0].mentions is not None, split)
+        threshold = self.decisions.thresholds.get(protocol, self.decisions.threshold)
+        annotation = self.decide(*self.score(found), options, threshold)
+        return split_annotation([part.document for part in found], annotation, name)
+
+    def _explanation(self, instance: Instance, annotation: Annotation) -> Explanation:
+        weights = partial(explained, self.scorer, instance.features)
+        return Explanation(instance.graph.scored_arcs(), annotation, weights)
+
+    def _check_layers(self, document: Document) -> None:
+        missing = (
+            {*self.requires} - {"empty_nodes"} - set(layers_of(document)) - self._missed_layers
+        )
+        if missing and len(document) > 1:
+            self._missed_layers.update(missing)
+            names = " and ".join(LAYERS.get(layer, layer) for layer in sorted(missing))
+            lack = f"the model was trained with {names}, which {document.id!r} lacks"
+            warn(f"{lack}; expect worse results")
+
+    def _check_zeros(self, task: Task) -> None:
+        """Once, since a later document may happen to have no zeros."""
+        if (
+            "empty_nodes" in self.requires
+            and task.mentions is None
+            and "zeros" not in self._missed_layers
+        ):
+            self._missed_layers.add("zeros")
+            if not task.document.empty_nodes:
+                lack = f"the model was trained with empty nodes, which {task.document.id!r} lacks"
+                warn(f"{lack}; it cannot predict them, so it will find no zeros")

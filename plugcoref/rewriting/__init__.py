@@ -1,0 +1,1 @@
+"""Names for entities, and text with those in place of pronouns."""

@@ -1,0 +1,1 @@
+"""All that training does for any backend: examples, features, dev scores and the finished model."""

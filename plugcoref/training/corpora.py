@@ -1,0 +1,116 @@
+"""The training corpora, which stream from their files until a backend needs them whole."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from ..corpus import Annotated, Mention
+from ..corpus.annotation import map_mentions, shares_ids
+from ..corpus.document import location_of
+from ..corpus.scheme import Scheme
+from ..syntax import Syntax
+from ..util.errors import PlugcorefError, warn
+
+_NAMED_FILES = 10
+_FEW_GAPS, _FEW_SINGLETONS = 0.001, 0.1  # of mentions and entities; fewer are accidents
+
+
+class Corpora:
+    """Annotated documents by the name of their corpus."""
+
+    def __init__(self, corpora: Mapping[str, Iterable[Annotated]], *, across: bool) -> None:
+        """`across` says that entities may span documents."""
+        self.names, self._across, self._is_spent = list(corpora), across, False
+        self._votes = {name: Counter[bool]() for name in corpora}
+        self._gaps = {name: Counter[bool]() for name in corpora}
+        self._singletons = {name: Counter[bool]() for name in corpora}
+        self._paths: dict[str | None, None] = {}
+        self._corpora: Mapping[str, Iterable[Annotated]] = {
+            name: _with_real_heads(_checked(self._noted(name, corpus)), self._votes[name])
+            for name, corpus in corpora.items()
+        }
+
+    def _noted(self, name: str, corpus: Iterable[Annotated]) -> Iterator[Annotated]:
+        spanning = Counter[str]()  # the sizes of entities whose ids hold beyond one document
+        for gold in corpus:
+            sizes = {entity.id: len(entity.mentions) for entity in gold.annotation.entities}
+            if self._across and shares_ids(gold.annotation):
+                spanning.update(sizes)
+            else:
+                self._singletons[name].update(size == 1 for size in sizes.values())
+            self._paths[location_of(gold.document)[0]] = None
+            if gold.document.heads is not None:
+                mentions = (m for entity in gold.annotation.entities for m in entity.mentions)
+                self._gaps[name].update(len(mention.parts) > 1 for mention in mentions)
+            yield gold
+        self._singletons[name].update(size == 1 for size in spanning.values())
+
+    @property
+    def files(self) -> list[str]:
+        """The names of those that have been read, without their folders, which may be private."""
+        names = [os.path.basename(path) for path in self._paths if path]
+        rest = len(names) - _NAMED_FILES
+        return names[:_NAMED_FILES] + [f"and {rest:,} more"] * (rest > 0)
+
+    def once(self) -> Mapping[str, Iterable[Annotated]]:
+        """For the last pass over them, unless they are in memory."""
+        self._is_spent = not all(isinstance(corpus, list) for corpus in self._corpora.values())
+        return self._corpora
+
+    def in_memory(self) -> dict[str, list[Annotated]]:
+        if self._is_spent:
+            raise PlugcorefError("call documents() before examples(), which streams them")
+        self._corpora = corpora = {name: list(corpus) for name, corpus in self._corpora.items()}
+        return corpora
+
+    def scheme(self, *names: str) -> Scheme:
+        """How the named corpora, or else all, are annotated, as far as they have been read."""
+        votes, gaps, singletons = (
+            [of[name] for name in names or of] for of in (self._votes, self._gaps, self._singletons)
+        )
+        alone, entities = (
+            sum(own[True] for own in singletons),
+            sum(own.total() for own in singletons),
+        )
+        return Scheme(
+            singletons=alone > _FEW_SINGLETONS * entities if entities else self._across,
+            first_word_heads=all(own[True] > own[False] for own in votes),
+            gaps=all(own[True] > _FEW_GAPS * own.total() for own in gaps),
+        )
+
+
+def _checked(corpus: Iterable[Annotated]) -> Iterator[Annotated]:
+    """Unannotated text would teach that nothing is a mention."""
+    count, bare = 0, list[tuple[str, str | None]]()
+    for count, gold in enumerate(corpus, 1):  # noqa: B007
+        if not gold.annotation.entities:
+            bare.append((gold.document.id, location_of(gold.document)[0]))
+        yield gold
+    if bare and len(bare) == count:
+        cause = "the training documents have no mentions, so there is no coreference to learn from"
+        raise PlugcorefError(cause, bare[0][1])
+    if bare:
+        share = f"{len(bare):,} of {count:,} training documents"
+        warn(f"{share} have no mentions, such as {bare[0][0]!r}")
+
+
+def _with_real_heads(corpus: Iterable[Annotated], votes: Counter[bool]) -> Iterator[Annotated]:
+    """Some corpora converted to CorefUD call every mention's first word its head.
+
+    Training needs the real heads. Predictions follow the corpus, or no head would match its key's,
+    so `votes` counts the documents that have first words for heads, and those that do not.
+    """
+    for gold in corpus:
+        document, annotation = gold
+        mentions = (m for entity in annotation.entities for m in entity.mentions)
+        if document.heads is None or not all(m.head == m.first for m in mentions):
+            votes[False] += 1
+            yield gold
+            continue
+        syntax = Syntax(document)
+        real = map_mentions(annotation, lambda m: Mention(m.nodes, syntax.head_of(m.nodes)))  # noqa: B023
+        votes[True] += real != annotation
+        yield Annotated(document, replace(real, cross_document=shares_ids(annotation)))

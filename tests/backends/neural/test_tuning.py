@@ -1,0 +1,97 @@
+"""Fine-tuning the encoder, whole or through adapters, and how it is given the text."""
+
+import json
+import shutil
+
+import numpy as np
+import pytest
+from helpers import ENCODER, NEURAL
+
+import plugcoref
+
+torch = pytest.importorskip("torch")
+
+from plugcoref.backends.neural.encoder.torch_encoder import Encoder  # noqa: E402
+from plugcoref.backends.neural.encoder.tuning import rate_share, trainable  # noqa: E402
+
+
+def network_of(model):
+    return model._parts.pipeline.scorer.network
+
+
+@pytest.fixture
+def tuned(train_set, tmp_path):
+    def reopened(**options):
+        model = plugcoref.train("ranking", train_set[:3], **NEURAL | options, n_iter=2)
+        model.save(tmp_path / "m")
+        return network_of(plugcoref.load(tmp_path / "m"))
+
+    return reopened
+
+
+@pytest.mark.parametrize(("depth", "spacing"), [(1, "text"), ("all", "words")])
+def test_fine_tuning_changes_and_stores_the_encoder(depth, spacing, tuned):
+    weights = tuned(finetune=depth, spacing=spacing).encoder.model.state_dict()
+    first = Encoder(str(ENCODER)).model.state_dict()
+    changed = {name for name, weight in first.items() if not torch.equal(weight, weights[name])}
+    assert any("layer.2." in name for name in changed)
+    assert any("layer.1." in name for name in changed) == (depth == "all")
+
+
+def test_adapters_change_the_vectors_and_are_all_that_is_stored(tuned, dev_set):
+    network = tuned(finetune=2, lora_rank=2, spacing="text", learning_rate=0.1)
+    document = dev_set[0].document
+    assert {name.split("/")[2] for name in network.module.tuned.state_dict()} == {"1", "2"}
+    assert all("/adapter/" in name for name in network.module.tuned.state_dict())
+    frozen = Encoder(str(ENCODER)).of_text(document, quantised=False, store=False)
+    with torch.no_grad():
+        first, _, last = np.split(network.vectors(document, store=False).numpy() - frozen, 3, 1)
+    assert np.abs(first).max() < 0.005 < np.abs(last).max()
+
+
+def test_the_encoders_dropout_is_on_in_training_alone(tuned, dev_set):
+    network = tuned(finetune=1)
+    for training in (True, False):
+        network.module.train(training)
+        a, b = (network.vectors(dev_set[0].document, store=False) for _ in range(2))
+        assert torch.equal(a, b) != training
+
+
+def test_lower_layers_learn_more_slowly():
+    weights = trainable(Encoder(str(ENCODER)), None, None)
+    rates = [
+        {rate_share(above, adapts=False) for name, (_, above) in weights.items() if part in name}
+        for part in ("embeddings.", "layer.0.", "layer.1.", "layer.2.")
+    ]
+    [a], [b], [c], [d] = rates
+    assert a < b < c < d < 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"lora_rank": 4}, "lora_rank goes with finetune"),
+        ({"finetune": 1, "quantize": "int8"}, "quantised encoder cannot be fine-tuned"),
+    ],
+)
+def test_settings_that_do_not_go_together_are_refused(options, cause):
+    with pytest.raises(plugcoref.PlugcorefError, match=cause):
+        plugcoref.train(**NEURAL, **options)
+
+
+def test_an_encoder_that_sees_spaces_reads_running_text_by_default(train_set, tmp_path):
+    folder = shutil.copytree(ENCODER, tmp_path / "encoder")
+    tokenizer = json.loads((folder / "tokenizer.json").read_text())
+    tokenizer["pre_tokenizer"] = {"type": "WhitespaceSplit"}
+    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    for encoder, spacing in ((ENCODER, "words"), (folder, "text")):
+        config = plugcoref.train(
+            None, train_set[:1], **NEURAL | {"encoder": encoder}, n_iter=1
+        ).config
+        assert (
+            config["backend"]["settings"]["spacing"],
+            config["backend"]["config"]["encoder"]["spacing"] == "text",
+        ) == (
+            spacing,
+            spacing == "text",
+        )
