@@ -7,6 +7,7 @@ import json
 from ..modelfile.config import ModelConfig, typed
 from ..modelfile.upgrade import upgraded
 from ..pipeline.loading import LoadOptions
+from ..plugins.assembly import plugins_in
 from ..state import Arrays, State
 from .model import Model
 from .restoring import restore
@@ -17,4 +18,5 @@ Opening = LoadOptions
 def unpickled(token: str, config: str, arrays: Arrays, options: LoadOptions) -> Model:
     raw, arrays = upgraded(json.loads(config), arrays, 2)
     del raw["kind"]
+    options = options._replace(plugins=plugins_in(options.plugins))
     return Model(restore(State(typed(raw, ModelConfig), arrays), options), options)

@@ -7,7 +7,7 @@ value here, which `upgrade.py` has filled in.
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from itertools import starmap
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
 
@@ -188,20 +188,22 @@ def typed(raw: Any, cls: type[_Config]) -> _Config:
         config = msgspec.convert(raw, cls, str_keys=True)
     except msgspec.ValidationError as error:
         raise damaged(f"its configuration is wrong: {error}") from None
-    _check_keys(raw, msgspec.to_builtins(config, str_keys=True), "$")
+    _check_keys(raw, config, "$")
     return config
 
 
 def _check_keys(raw: Any, read: Any, place: str) -> None:
     """msgspec would give a dataclass its defaults, and pass over a key that it does not know."""
-    if isinstance(raw, list):
-        raw, read = dict(enumerate(raw)), dict(enumerate(read))
-    if isinstance(raw, dict):
-        for key in raw.keys() ^ read.keys():
+    if is_dataclass(read):
+        for key in raw.keys() ^ {each.name for each in fields(read)}:
             verb = "has an unknown" if key in raw else "lacks the"
             raise damaged(f"its configuration {verb} key {place}.{key}")
-        for key in (key for key in raw if isinstance(raw[key], dict | list)):
-            _check_keys(raw[key], read[key], f"{place}.{key}")
+        for key, value in raw.items():
+            _check_keys(value, getattr(read, key), f"{place}.{key}")
+    elif isinstance(raw, dict | list) and raw is not read:
+        own, others = (each.values() if isinstance(each, dict) else each for each in (raw, read))
+        for pair in zip(own, others, strict=True):
+            _check_keys(*pair, f"{place}[]")
 
 
 def conventions_of(config: AttributeConfig) -> Conventions:

@@ -28,7 +28,7 @@ def book():
         lines, [[(n, n) for n, w in enumerate(words) if w in own] for own in people], "book"
     )
     nora, tom = annotation.entities
-    nora = nora._replace(name="Nora Webb")
+    nora = replace(nora, name="Nora Webb")
     spoken = tuple(Quotation(n, n + 5, nora) for n, word in enumerate(words) if word == "“")
     return [
         plugcoref.Annotated(document, replace(annotation, entities=(nora, tom), quotations=spoken))

@@ -114,5 +114,5 @@ def test_pruned_mentions_get_no_antecedent(svm, dev_set):
 def test_the_two_kinds_of_model_are_not_confused(svm, model_path):
     with pytest.raises(plugcoref.PlugcorefError, match="not a model that resolves"):
         plugcoref.load(svm)
-    with pytest.raises(plugcoref.PlugcorefError, match="no anaphoricity detector"):
+    with pytest.raises(plugcoref.PlugcorefError, match="not an anaphoricity detector"):
         anaphoricity.load(model_path)

@@ -198,7 +198,7 @@ def test_real_syntax_gives_mentions_and_a_model(name):
 @pytest.mark.parametrize("mentions", ["syntax", "gold"])
 def test_other_processes_prepare_the_same_model(mentions, cli, monkeypatch):
     cli("train", "-mentions", mentions, "-out", "alone")
-    monkeypatch.setattr("plugcoref.pipeline.graph_training.find", None)
+    monkeypatch.setattr("plugcoref.training.data.find", None)
     cli("train", "-mentions", mentions, "-out", "helped", "-jobs", 2)
     assert Path("alone").read_bytes() == Path("helped").read_bytes()
 

@@ -237,7 +237,7 @@ def test_a_name_stays_text_in_every_table(dev_set):
     assert "<b>" not in comparison._repr_html_() and "&lt;b&gt;" in comparison._repr_html_()
     assert len({len(re.findall(r"(?<!\\)\|", r)) for r in comparison.table().split("\n")[2:]}) == 1
     assert r"\input" not in comparison.table("tex") and r"100\% \{" in comparison.table("tex")
-    assert "<td>100.00</td>" in scores._repr_html_()
+    assert ">100.00</td>" in scores._repr_html_()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

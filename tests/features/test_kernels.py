@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from plugcoref._ext.columns import capped, ranks, take
+from plugcoref._ext.columns import Remembered, capped, ranks, take
 from plugcoref._ext.hashing import hash_column, hash_value
 from plugcoref._ext.pairs import by_anaphor, nearby_pairs
-from plugcoref.protocols import MentionCache
 
 small = st.integers(0, 6)
 
@@ -30,7 +29,7 @@ def test_a_node_beyond_the_document_is_an_error_and_no_crash():
 
 def test_a_remembered_function_is_called_once_for_each_row():
     calls = []
-    joined = MentionCache(lambda *row: calls.append(row) or "".join(row))
+    joined = Remembered(lambda *row: calls.append(row) or "".join(row))
     assert [joined("aba", "xyx"), joined("b", "y")] == [["ax", "by", "ax"], ["by"]]
     assert len(calls) == 2
 

@@ -151,7 +151,7 @@ def test_hints_join_aliases_and_settle_gender(bundled_fast):
         ({"Ann": {"aliases": "Nan"}}, "a list of other names"),
         ({"Ann": {"gender": "f"}}, "female, male or other"),
         ({"Ann": {"aliases": ["Nan"]}, "Nan": {}}, "to both"),
-        ({"Ann": {}}, "only a model whose clusterer is people"),
+        ({"Ann": {}}, "clusterer reads no hints"),
     ],
 )
 def test_bad_hints_are_refused(people, cause):
