@@ -93,8 +93,9 @@ Category = str | Callable[[Error], Hashable]
 
 
 class Errors(Sequence[Error]):
-    """`a & b` are the errors that two responses share, and `a - b` those that only `a` has.
+    """A list of errors that can be filtered, counted and compared with another.
 
+    `a & b` are the errors that two responses share, and `a - b` those that only `a` has.
     Those are not all fixed, since `b` may be wrong in another way. `Analysis.against` tells.
     """
 

@@ -22,6 +22,8 @@ TARGETS = ("discourse-old", "coreferent")
 
 
 class Labelled(NamedTuple):
+    """A document's detected mentions, with gold's answer for each."""
+
     gold: Annotated
     graph: MentionGraph
     labels: npt.NDArray[np.bool_]

@@ -33,6 +33,8 @@ from .records import Record, to_record
 
 
 class WorkResult(NamedTuple):
+    """What a worker sends back for one document."""
+
     result: Record | PlugcorefError
     warnings: list[str]
     code: Code  # that a worker has imported for this run

@@ -11,7 +11,7 @@ from .document import Document, document_error
 
 
 class Mention(NamedTuple):
-    """Ascending node positions, and the one that is the head (None where the file gives none).
+    """A mention: its nodes in ascending order, and its head (None where the file gives none).
 
     >>> Mention.span(2, 4, head=3), Mention((0, 1, 5)).parts
     (Mention(nodes=(2, 3, 4), head=3), [(0, 1), (5, 5)])

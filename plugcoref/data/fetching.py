@@ -28,7 +28,7 @@ _LEEWAY = 0.01  # in a count of mentions, which corrections between commits move
 Splits = dict[str, list[Annotated]]
 
 
-class Corpus(NamedTuple):
+class OpenCorpus(NamedTuple):
     repositories: dict[str, str]  # with the commit of each
     wanted: str  # matches the end of the paths that `split` needs
     split: Callable[[Path], Splits]
@@ -85,13 +85,13 @@ def _sample(_: Path) -> Splits:
 
 
 CORPORA = {
-    "sample": Corpus(
+    "sample": OpenCorpus(
         {},
         "^",
         _sample,
         "The bundled sample: original texts, model-labelled, under the MIT licence.",
     ),
-    "gum": Corpus(
+    "gum": OpenCorpus(
         {"amir-zeldes/gum": "72ce5ac14978a324c2fd18d49484e65292cbe316"},
         r"/splits\.md|/LICENSE\.\w+|/dep/\w+\.conllu",
         _gum,
@@ -104,7 +104,7 @@ CORPORA = {
             "gentle.conllu": (26, 5_680),
         },
     ),
-    "litbank": Corpus(
+    "litbank": OpenCorpus(
         {
             "dbamman/litbank": "3e50db0ffc033d7ccbb94f4d88f6b99210328ed8",
             "dbamman/lrec2020-coref": "a0989939aa00d490555c0e969afe4f2d5c9eacb5",
@@ -114,7 +114,7 @@ CORPORA = {
         "LitBank, by David Bamman, Olivia Lewke and Anya Mansoor, under CC BY 4.0; fold 0.",
         {"train.conll": (80, 23_218), "dev.conll": (10, 3_053), "test.conll": (10, 2_832)},
     ),
-    "ecbplus": Corpus(
+    "ecbplus": OpenCorpus(
         {"cltl/ecbPlus": "09ce1ef3d935c0ba23a7706d99d1f8e5026fe4ac"},
         r"/ECB\+\.zip|/ECBplus_coreference_sentences\.csv|/LICENSEDATA\.TXT|/\d+_\d+ecb(plus)?\.xml",
         _ecbplus,
@@ -167,7 +167,7 @@ def _size(documents: Sequence[Annotated]) -> tuple[int, int]:
     return len(documents), sum(len(annotation.mentions) for _, annotation in documents)
 
 
-def _check(corpus: Corpus, splits: Splits) -> None:
+def _check(corpus: OpenCorpus, splits: Splits) -> None:
     """Another version may well have other sizes, but none has documents with no coreference."""
     bare = [d.id for split in splits.values() for d, annotation in split if not annotation.entities]
     if bare and corpus.all_have_mentions:

@@ -17,8 +17,9 @@ from .scores import Scores, conll_of
 
 @dataclass(frozen=True)
 class MatchedDocument:
-    """The mentions that count under the protocol, each with its entity's id, in text order.
+    """A document's key and response mentions, matched with each other.
 
+    Those that count under the protocol are listed in text order, each with its entity's id.
     `matches` maps a position in `key_mentions` to one in `response_mentions`. Documents with the
     same `group` share their entity ids. `detected` holds the key's and the response's mentions
     that the other side has too, if only as a singleton.

@@ -19,7 +19,9 @@ CHOICES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """`reference` is the official scorer that is followed where the two differ, as on BLANC.
+    """The rules of a scoring: how mentions are matched, and which of them count.
+
+    `reference` is the official scorer that is followed where the two differ, as on BLANC.
 
     >>> print(Protocol(match="head", singletons="drop"))
     head match, singletons dropped

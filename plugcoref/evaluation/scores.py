@@ -31,6 +31,8 @@ _BLOCK = 1 << 21  # resampling weights held at once
 
 
 class Score(NamedTuple):
+    """One metric's recall, precision and F1, in percent."""
+
     recall: float
     precision: float
     f1: float
@@ -73,7 +75,10 @@ def conll_of(totals: Floats) -> float:
 
 
 class Scores(Mapping[str, Score]):
-    """A `Score` for each of muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions."""
+    """The result of a scoring, with a `Score` for each metric.
+
+    The metrics are muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions.
+    """
 
     def __init__(self, protocol: Protocol, names: Sequence[str], counts: Floats) -> None:
         self.protocol = protocol

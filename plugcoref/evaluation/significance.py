@@ -21,6 +21,8 @@ _SAMPLES_AT_ONCE = 500
 
 
 class Estimate(NamedTuple):
+    """A mean or a difference, with its uncertainty."""
+
     value: float
     error: float  # the standard error
     freedom: float  # its degrees of freedom

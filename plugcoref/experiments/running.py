@@ -20,6 +20,8 @@ from .splits import Data
 
 
 class Job(NamedTuple):
+    """One run of an experiment: a system with one seed, on one split."""
+
     system: str
     arguments: Mapping[str, Any]  # of `train`, with the seed
     data: int  # which of the experiment's
@@ -27,6 +29,8 @@ class Job(NamedTuple):
 
 
 class RunResult(NamedTuple):
+    """The predictions of a `Job`, and how its training went."""
+
     records: list[Record]
     history: list[dict[str, Any]]
     seconds: float

@@ -18,6 +18,8 @@ Corpus = Sequence[Annotated]
 
 
 class Split(NamedTuple):
+    """The documents that one run trains on, and those that it is scored on."""
+
     training: Mapping[str, Corpus]
     shown: Corpus  # as training's dev documents, which choose its epoch and thresholds
     predicted: Corpus

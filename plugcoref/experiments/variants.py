@@ -19,6 +19,8 @@ _NOT_VARIED = {
 
 
 class Variant(NamedTuple):
+    """One system of an experiment: an approach with values for the varied options."""
+
     name: str
     approach: str  # the name of that part
     varied: Mapping[str, Any]

@@ -70,6 +70,8 @@ class Atom(NamedTuple):
 
 
 class Template(NamedTuple):
+    """A parsed feature template."""
+
     text: str
     new: bool
     atoms: tuple[Atom, ...]

@@ -17,7 +17,7 @@ from ..util.registry import load_all
 
 
 class Format(Protocol):
-    """A module or object in the entry point group `plugcoref.formats`.
+    """A file format: a module or object in the entry point group `plugcoref.formats`.
 
     One that is only read lacks `write`, and one that is only written lacks `sniff` and `read`.
     docs/formats.md has the optional parts, and examples/plugin_package a whole format.

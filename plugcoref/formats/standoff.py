@@ -16,6 +16,8 @@ _ASSOCIATION = re.compile(r"bridg|split|part|subset|member|assoc|near|quasi|^non
 
 
 class Marked(NamedTuple):
+    """A mention as an annotation tool marks it, before relations join it to others."""
+
     parts: Sequence[Span]  # of words
     type: str | None
 

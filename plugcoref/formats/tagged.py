@@ -10,7 +10,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-STYLES = ("crac", "xml")
 Token = str | None  # None is an empty node
 
 
@@ -21,6 +20,8 @@ class TaggedSpan(NamedTuple):
 
 
 class Tagged(NamedTuple):
+    """A text's tokens, and the spans that its tags enclose."""
+
     tokens: Sequence[Token]
     spans: Sequence[TaggedSpan]
 

@@ -117,8 +117,9 @@ class GraphContext:
 
 
 class MentionGraph:
-    """What `extract_substructures` is given. Training, prediction and `of` make graphs.
+    """A document's mentions as the nodes of a graph, which `extract_substructures` is given.
 
+    Training, prediction and `of` make graphs.
     The lists and arrays that it gives are the caller's own: changing one does not change the graph.
 
     >>> from plugcoref import Document, Mention

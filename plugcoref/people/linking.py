@@ -27,6 +27,8 @@ _UNSCORED = 1e-5  # the probability of an entity that has no arc
 
 
 class Attachment(NamedTuple):
+    """The antecedent that a mention was given."""
+
     antecedent: int  # 0 where the mention starts an entity
     probability: float
 

@@ -17,6 +17,8 @@ _LONGEST = 6  # words, in a description that counts as short
 
 
 class Description(NamedTuple):
+    """The span of words that names or describes an entity."""
+
     first: int
     last: int
     head: int
@@ -35,6 +37,8 @@ def with_names(annotated: Annotated) -> Annotated:
 
 
 class Wording:
+    """Finds and spells the descriptions of one document."""
+
     def __init__(self, document: Document) -> None:
         self.document = document
 

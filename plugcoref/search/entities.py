@@ -43,8 +43,9 @@ class EntityVectors(NamedTuple):
 
 
 class Entities:
-    """What `build_entities` is given. Every mention starts as an entity of its own.
+    """The partial entities of a document, which `build_entities` is given and links.
 
+    Every mention starts as an entity of its own.
     In training, scores include costs, and a wrong `link` is what the backend learns from.
 
     >>> def build_entities(entities):

@@ -49,12 +49,16 @@ Phrase = tuple[str, int, int, int, bool]  # label, first, last, head, and if it 
 
 
 class Conversion(NamedTuple):
+    """A sentence's dependency tree, as made from its phrase structure."""
+
     heads: list[int]
     deprels: list[str]
     nominal_phrases: list[Phrase]  # inner before outer
 
 
 class Production(NamedTuple):
+    """A phrase with its children, read as a head and its dependents."""
+
     head: int  # which child
     relations: tuple[str, ...]  # of each child to it, if there are several
     is_nominal: bool

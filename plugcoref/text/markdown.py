@@ -33,6 +33,8 @@ _PAIRS = [
 
 
 class Unmarked(NamedTuple):
+    """A Markdown text without its markup."""
+
     text: str  # as long as the source, with spaces for the markup
     blocks: set[int]  # where headings, list items and table cells start and end
 

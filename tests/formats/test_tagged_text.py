@@ -10,10 +10,11 @@ import plugcoref
 from plugcoref.backends.llm.grammar import END, Grammar
 from plugcoref.backends.llm.prompts import Session, gold_turns
 from plugcoref.corpus.spans import nested
-from plugcoref.formats.tagged import STYLES, Tagged, TaggedSpan, parse, render
+from plugcoref.formats.tagged import Tagged, TaggedSpan, parse, render
 from plugcoref.formats.tagged_documents import annotate, words_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
+STYLES = ("crac", "xml")
 styles = st.sampled_from(STYLES)
 AWKWARD = [
     "|",

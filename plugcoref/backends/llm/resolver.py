@@ -24,6 +24,8 @@ from .settings import LlmSettings
 
 
 class Generator(Protocol):
+    """What answers prompts: a local language model or an endpoint."""
+
     def answer(
         self, turn: Prompt, prompting: Prompting, repairs: Counter[str], replies: Replies | None
     ) -> str:

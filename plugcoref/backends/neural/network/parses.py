@@ -28,11 +28,15 @@ _NAME_TYPES = {"organization": "ORG", "place": "LOC", "time": "DATE"}
 
 
 class Parse(NamedTuple):
+    """A document's dependency trees and tags, as arrays over its words."""
+
     heads: Ints | None  # each word's governor, and a root's own position
     tags: list[Ints]  # for each layer, positions in its inventory; -1 where gold has none
 
 
 class Batch(NamedTuple):
+    """Sentences that are parsed together, padded to one length."""
+
     words: Ints  # (sentences, longest), padded with each one's last word
     real: npt.NDArray[np.bool_]  # the same shape
     steps: Ints  # (1, longest, longest): from a word to another, within REACH and counted from 0

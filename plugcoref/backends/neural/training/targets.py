@@ -13,6 +13,8 @@ from ..network.words import Words
 
 
 class Targets(NamedTuple):
+    """A document's gold mentions and zeros, in the form that the detector predicts."""
+
     tags: list[Tag]
     spans: list[tuple[int, int, int]]  # first word, last word and head
     zeros: dict[int, str]  # by governor, the relations of its zeros joined by spaces
