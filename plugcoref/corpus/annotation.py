@@ -98,6 +98,11 @@ class Entity:
         return vars(self) | {"name": self.name}
 
 
+def edited_entity(entity: Entity, **changes: Any) -> Entity:
+    """As `dataclasses.replace`, which would work out the name."""
+    return Entity(**vars(entity) | changes)
+
+
 def given_name(entity: Entity) -> str | None:
     """Its name, unless that has yet to be worked out."""
     return name if isinstance(name := vars(entity)["name"], str) else None
@@ -193,7 +198,7 @@ def map_mentions(annotation: Annotation, change: Callable[[Mention], Mention]) -
         )
 
     changed = map_entities(
-        annotation, lambda e: replace(e, mentions=tuple(map(change, e.mentions)))
+        annotation, lambda e: edited_entity(e, mentions=tuple(map(change, e.mentions)))
     )
     return replace(changed, links=links(annotation.links), candidates=links(annotation.candidates))
 

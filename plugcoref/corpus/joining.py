@@ -8,7 +8,16 @@ from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import Any
 
-from .annotation import Annotated, Annotation, Entity, Link, Mention, Quotation, shares_ids
+from .annotation import (
+    Annotated,
+    Annotation,
+    Entity,
+    Link,
+    Mention,
+    Quotation,
+    edited_entity,
+    shares_ids,
+)
 from .document import BLANKS, Document
 
 
@@ -81,7 +90,7 @@ def split_annotation(
     for entity in annotation.entities:
         for at, mentions in groupby(sorted(entity.mentions, key=owner), owner):
             own = tuple(shifted(mention, -starts[at]) for mention in mentions)
-            parts[at][entity.id] = replace(entity, id=prefix + entity.id, mentions=own)
+            parts[at][entity.id] = edited_entity(entity, id=prefix + entity.id, mentions=own)
     quotations: list[list[Quotation]] = [[] for _ in documents]
     for first, last, *parties in annotation.quotations:
         at = bisect_right(starts, first) - 1

@@ -9,7 +9,7 @@ from typing import Any
 from ..api.training import Plan
 from ..batch.records import from_record
 from ..corpus import Annotated
-from ..corpus.annotation import shares_ids
+from ..corpus.annotation import edited_entity, shares_ids
 from ..evaluation import Protocol, score
 from ..formats import Documents, read_documents
 from ..history import Epoch, History
@@ -201,5 +201,7 @@ def _apart(result: Annotated, fold: int | None) -> Annotated:
     document, annotation = result
     if fold is None or not shares_ids(annotation):
         return result
-    entities = tuple(replace(entity, id=f"f{fold}{entity.id}") for entity in annotation.entities)
+    entities = tuple(
+        edited_entity(entity, id=f"f{fold}{entity.id}") for entity in annotation.entities
+    )
     return Annotated(document, replace(annotation, entities=entities))

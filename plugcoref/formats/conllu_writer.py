@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby, pairwise
 
 from ..corpus import ROOT, Annotated, Annotation, Document, Entity
+from ..corpus.annotation import edited_entity
 from ..corpus.editing import conllu_ids, word_nodes
 from ..syntax import with_heads
 from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entities
@@ -177,7 +177,7 @@ class ConlluWriter(Writer):
                     id = f"e{number}"
                 ids[entity.id] = id
                 self._used_ids.add(id)
-        return [replace(entity, id=ids[entity.id]) for entity in annotation.entities]
+        return [edited_entity(entity, id=ids[entity.id]) for entity in annotation.entities]
 
 
 def _multiword_tokens(document: Document) -> list[list[int]]:

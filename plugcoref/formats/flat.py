@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 
 from ..corpus import Annotated, Document, Entity, Mention
+from ..corpus.annotation import edited_entity
 from ..corpus.document import source_of
 from ..corpus.editing import word_positions
 
@@ -39,5 +39,5 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
                 losses["mention heads"] += had_heads and mention.head is not None
                 mentions.append(span)
         if mentions:
-            entities.append(replace(entity, mentions=tuple(mentions)))
+            entities.append(edited_entity(entity, mentions=tuple(mentions)))
     return entities

@@ -23,6 +23,7 @@ Those are of a module, or of a file or folder that a plugin has read.
 PLUGIN_FILE_PREFIX = "plugcoref_plugin_"  # of the modules that are made from a FILE.py
 
 _OWN_FOLDER = Path(__file__).parents[1]
+_OWN_SOURCES = (".py", ".txt", ".json", ".j2")
 _SCRIPT = ("__main__", "__mp_main__")
 _INSTALLED = frozenset(("site-packages", "dist-packages"))
 _FILE, _FOLDER = "the file ", "the folder "  # which start the names of what plugins have read
@@ -137,7 +138,7 @@ def _entry(name: str, module: ModuleType) -> Code:
     package, file = name.partition(".")[0], vars(module).get("__file__")
     if not isinstance(file, str) or package in sys.stdlib_module_names:
         return {}
-    if file.endswith(".py") and Path(file).is_relative_to(_OWN_FOLDER):
+    if file.endswith(".py") and file.startswith(f"{_OWN_FOLDER}{os.sep}"):
         return {}
     if _is_library(package, file):
         version = getattr(sys.modules.get(package), "__dict__", {}).get("__version__")
@@ -220,10 +221,12 @@ def forget_edited(kept: Collection[str]) -> None:
 
 @cache
 def own_digest() -> str:
-    files = (
-        file for kind in ("py", "txt", "json", "j2") for file in _OWN_FOLDER.rglob(f"*.{kind}")
-    )
-    return files_digest(sorted(files))
+    digest = hashlib.sha256()
+    for folder, _, names in sorted(os.walk(_OWN_FOLDER)):
+        for name in sorted(name for name in names if name.endswith(_OWN_SOURCES)):
+            with open(os.path.join(folder, name), "rb", buffering=0) as stream:
+                digest.update(stream.read())
+    return digest.hexdigest()
 
 
 def files_digest(paths: Iterable[object]) -> str:

@@ -14,6 +14,8 @@ import numpy as np
 from .ops import Ops, Tensor, split
 from .parses import PARSER_WIDTH, REACH, Batch, Inventories, Parse, sentence_batches
 
+_WORDS_AT_ONCE = 8192  # the hidden layer of a whole book would be the peak of its memory
+
 
 class ParseScores(NamedTuple):
     """The parser's scores. A root is its own governor."""
@@ -36,9 +38,15 @@ class SyntaxPredictor:
     def scores(self, states: Tensor, bounds: Sequence[int]) -> ParseScores:
         """Each batch of governors is scored only as it is asked for."""
         ops = self._ops
-        hidden = ops.relu(self._hidden(states))
-        tags = split(ops.single(self._tags(hidden)), map(len, self.inventories.values()))
-        queries, keys = self._queries(hidden), self._keys(hidden)
+        sizes = [len(values) for values in self.inventories.values()]
+        tags, queries, keys = (
+            ops.empty(len(states), width) for width in (sum(sizes), PARSER_WIDTH, PARSER_WIDTH)
+        )
+        for start in range(0, len(states), _WORDS_AT_ONCE):
+            part = slice(start, start + _WORDS_AT_ONCE)
+            hidden = ops.relu(self._hidden(states[part]))
+            tags[part], queries[part] = self._tags(hidden), self._queries(hidden)
+            keys[part] = self._keys(hidden)
         offsets = self._offsets(queries)
 
         def governors(batch: Batch) -> Tensor:
@@ -49,7 +57,8 @@ class SyntaxPredictor:
             scores = ops.where(batch.real[:, None], ops.single(scores), -1e4)
             return ops.take(scores.reshape(batch.real.size, -1), np.flatnonzero(batch.real))
 
-        return ParseScores(tags, ((batch, governors(batch)) for batch in sentence_batches(bounds)))
+        batches = ((batch, governors(batch)) for batch in sentence_batches(bounds))
+        return ParseScores(split(tags, sizes), batches)
 
     def best(self, scores: ParseScores) -> Parse:
         heads = np.empty(len(scores.tags[0]), np.int64)
