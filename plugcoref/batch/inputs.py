@@ -55,7 +55,10 @@ def read_inputs(
                 yield Annotated(raw_document(text, id), Annotation())
                 continue
             items = with_warnings(read_past_errors(path), path, wants_coreference=gold_mentions)
+            item = None
             for item in items:
                 yield item if isinstance(item, PlugcorefError) else renamed(item, names)
+            if item is None:
+                warn(f"{path} has no documents")
         except PlugcorefError as error:
             yield error

@@ -121,3 +121,9 @@ def test_a_bad_file_in_a_folder_does_not_lose_the_others(cli, model_path):
     assert "a.jsonl, line 1" in message
     assert "a.jsonl, line 2" in message
     assert len(list(plugcoref.read("out.conllu"))) == 4
+
+
+def test_a_file_with_no_documents_is_named(cli):
+    Path("export.conllu").touch()
+    cli("predict", "-approach", "multigraph", "-in", DEV, "export.conllu", "-out", "out.conllu")
+    assert "export.conllu has no documents" in cli.stderr
