@@ -9,6 +9,7 @@ import plugcoref
 from plugcoref.analysis.extraction import analyze
 from plugcoref.analysis.report import write_report
 from plugcoref.cli import main
+from plugcoref.util import provenance
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.pop("PLUGCOREF_TRACEBACK", None)
@@ -25,6 +26,12 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     os.environ["PLUGCOREF_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def no_earlier_plugin_data(monkeypatch):
+    """What another test's plugin read would look edited, and so keep a run from resuming."""
+    monkeypatch.setattr(provenance, "_read", {})
 
 
 @pytest.fixture(scope="session")
