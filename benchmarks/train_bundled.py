@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from argparse import ArgumentParser
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import unlabelled
 from common import PRECISION, arguments
 from gender_swap import swapped_passages
 
@@ -43,6 +45,17 @@ RECIPES: dict[str, dict[str, Any]] = {
         "weight_decay": 0.05,
     },
 }
+# The second stage of `english-fast`, which goes on from the first with `english` as its teacher.
+DISTILLATION: dict[str, Any] = {
+    "finetune": 4,
+    "lora_rank": 32,
+    "window": 256,
+    "overlap": 32,
+    "learning_rate": 0.001,
+    "input_dropout": 0.15,
+    "n_iter": 2,
+    "precision": PRECISION,
+}
 
 
 def training_data(corpora: Path, *, commercial: bool) -> dict[str, list[Annotated]]:
@@ -72,22 +85,27 @@ def dev_data(corpora: Path) -> dict[str, list[Annotated]]:
 def flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", choices=RECIPES)
     parser.add_argument("--commercial", action="store_true", help="without non-commercial texts")
+    parser.add_argument("--teacher", default="english", help="of english-fast")
     parser.add_argument("--seed", type=int)
 
 
 def main() -> None:
     args = arguments(__doc__, flags)
     path = args.work / f"{args.model}{'-commercial' * args.commercial}.npz"
-    model = plugcoref.train(
-        "people",
-        training_data(args.corpora, commercial=args.commercial),
+    train = partial(
+        plugcoref.train,
+        documents=training_data(args.corpora, commercial=args.commercial),
         dev=dev_data(args.corpora),
         checkpoint=f"{path}.checkpoint",
         progress=True,
         random_seed=args.seed,
-        **SHARED,
-        **RECIPES[args.model],
     )
+    model = train("people", **SHARED, **RECIPES[args.model])
+    if args.model == "english-fast":
+        model.save(first := path.with_suffix(".first.npz"))
+        texts = unlabelled.texts(args.corpora, commercial=args.commercial)
+        options = {"checkpoint": f"{path}.second.checkpoint", **DISTILLATION}
+        model = train(init=first, teacher=args.teacher, unlabelled=texts, **options)
     model.save(path)
 
 

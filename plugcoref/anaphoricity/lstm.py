@@ -10,7 +10,8 @@ import numpy.typing as npt
 import torch
 from torch import Tensor, nn
 
-from ..backends.neural.network.tensors import Dropout, load_arrays, seeded, to_arrays
+from ..backends.neural.encoder.dropout import Dropout
+from ..backends.neural.network.tensors import load_arrays, seeded, to_arrays
 from ..backends.neural.settings import DEFAULT_ENCODER
 from ..backends.neural.training.loop import Learner, Loop, make_accelerator
 from ..formats import read

@@ -11,13 +11,11 @@ from ..modelfile.archive import about_file, read_archive
 from ..modelfile.config import ModelConfig
 from ..pipeline.ensemble import check_alike, joined
 from ..pipeline.loading import LoadOptions
-from ..plugins import assemble
 from ..plugins.assembly import plugins_in
 from ..util.errors import PlugcorefError
 from ..util.files import StrPath
 from .model import Model
 from .restoring import restore
-from .training import train
 
 _OF_ANY_MODEL = {"language", "device", "quantize"}
 
@@ -78,19 +76,3 @@ def with_packed_encoder(paths: Sequence[StrPath], options: Mapping[str, Any]) ->
         if folders and not options.get("encoder")
         else dict(options)
     )
-
-
-def needs_no_file(paths: Sequence[str], options: Mapping[str, Any]) -> bool:
-    """Whether a command is given an approach and no model."""
-    return not paths and bool(options.get("approach"))
-
-
-def open_model(paths: Sequence[str], options: Mapping[str, Any]) -> Model:
-    """As `load`, but an approach that needs no training may come without a file."""
-    options = {name: value for name, value in options.items() if value is not None}
-    if not needs_no_file(paths, options):
-        return load(paths or None, **options)
-    roles = {role: options.get(role) for role in ("approach", "extractor", "perceptron")}
-    if not assemble(roles).approach.score_arcs:
-        raise PlugcorefError(f"{options['approach']} needs training: give its -model")
-    return train(documents=(), **options)

@@ -8,8 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..corpus import Document
 from ..data import model_file, sample_path
 from ..formats import Documents, read_documents
+from ..formats.inputs import read_texts
 from ..history import Epoch
 from ..modelfile.archive import read_archive
 from ..modelfile.config import CheckpointConfig, ModelConfig
@@ -22,13 +24,18 @@ from ..protocols import MentionCache
 from ..training.fitting import fit_model
 from ..training.plan import Sources, TrainingPlan, plan_training
 from ..training.start import StartingPoint
+from ..training.teaching import Teaching
 from ..training.text import tell_of_training_text
 from ..util.errors import PlugcorefError, warn
 from ..util.files import StrPath
 from ..util.progress import Progress
 from ..util.registry import installed
 from ..util.settings import settings_in
+from .loading import load
 from .model import Model
+from .teacher import Teacher
+
+Texts = Documents | Iterable[Document]
 
 
 def train(
@@ -43,6 +50,8 @@ def train(
     cost_function: object = None,
     clusterer: object = None,
     init: Model | StrPath | None = None,
+    teacher: Model | StrPath | None = None,
+    unlabelled: Texts | Mapping[str, Texts] | None = None,
     without: str | Iterable[str] | None = None,
     callback: Callable[[Epoch], object] | None = None,
     checkpoint: StrPath | None = None,
@@ -66,6 +75,9 @@ def train(
         cost_function: Replaces its cost.
         clusterer: Replaces its clusterer.
         init: A model, or its file, to go on from.
+        teacher: A model, or its file, whose labels of `unlabelled` are trained on as well.
+        unlabelled: Paths of raw text or corpus files, or `Document`s, or a dict of those by the
+            corpus that they join.
         without: Attributes, comparisons or @groups whose templates are left out.
         callback: Is given each `Epoch`, and may raise `StopIteration` to end the training.
         checkpoint: A file in which a network's training keeps its state, and resumes from.
@@ -76,9 +88,8 @@ def train(
             graph have `mentions`, `scope`, `subtopics`, `anaphoricity` and `prune`. The perceptron
             has `n_iter`, `cost_scaling` and `dropout`, and a network `encoder`, `n_iter` and more.
     """
-    arguments = (
-        plugins_in(locals()) | options | {"backend": backend, "init": init, "without": without}
-    )
+    arguments = plugins_in(locals()) | options | {"backend": backend, "init": init}
+    arguments |= {"without": without, "teacher": teacher, "unlabelled": unlabelled}
     if not (callback is None or callable(callback)):
         raise PlugcorefError("callback must be a function of an Epoch")
     model = Plan(arguments, documents, dev, progress).run(
@@ -152,6 +163,9 @@ class Plan:
     ) -> None:
         options = dict(arguments)
         init, without = options.pop("init", None), options.pop("without", None)
+        teaching = _teaching(options.pop("teacher", None), options.pop("unlabelled", None))
+        if documents is None and teaching:
+            documents = {name: () for name in teaching.texts if name} or ()
         given, start = LoadOptions.of(options), None
         if isinstance(init, Model):  # which has the plugins that its file would have to be given
             own = {r: spec for r, spec in init._given.plugins.items() if not is_template_list(spec)}
@@ -170,6 +184,7 @@ class Plan:
             Progress(progress),
             without=[without] if isinstance(without, str) else list(map(str, without or ())),
             start=start,
+            teaching=teaching,
         )
         self._given = _given_again(self.training, given)
         if documents is None and self.training.backend.name != RULES:
@@ -189,6 +204,18 @@ class Plan:
         parts = fit_model(plan)
         tell_of_training_text(parts.config, plan.progress)
         return Model(parts, self._given)
+
+
+def _teaching(teacher: Model | StrPath | None, unlabelled: Any) -> Teaching | None:
+    if (teacher is None) != (unlabelled is None):
+        raise PlugcorefError("teacher and unlabelled go together")
+    if teacher is None:
+        return None
+    named = unlabelled if isinstance(unlabelled, Mapping) else {None: unlabelled}
+    texts = {name: list(read_texts(own)) for name, own in named.items()}
+    if isinstance(teacher, Model):
+        return Teaching(Teacher("a model in memory", teacher), texts)
+    return Teaching(Teacher(os.path.basename(teacher), load(teacher)), texts)
 
 
 def _given_again(plan: TrainingPlan, given: LoadOptions) -> LoadOptions:

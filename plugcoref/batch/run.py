@@ -11,11 +11,11 @@ from ..api import Model
 from ..api.model import parts_of, with_run_options
 from ..corpus import Annotated
 from ..corpus.given_inputs import Task
+from ..formats.inputs import read_inputs
 from ..util.errors import EndpointChanged, PlugcorefError, warn
 from ..util.progress import Progress
 from ..util.replies import Replies
 from . import workers
-from .inputs import read_inputs
 from .journal import Journal
 from .working import WorkerSpec, worker_spec
 

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from ..api import Model
-from ..api.loading import needs_no_file
 from ..api.model import as_bytes, from_bytes, is_default, parts_of, with_run_options
+from ..api.opening import needs_no_file
 from ..corpus.given_inputs import Task
 from ..data import model_file
 from ..util.errors import FatalError, PlugcorefError, PlugcorefWarning

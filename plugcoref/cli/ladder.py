@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..api.loading import open_model
+    from ..api.opening import open_model
     from ..experiments.ladder import PREDICTED, climb
     from ..formats import read
     from ..util.errors import PlugcorefError

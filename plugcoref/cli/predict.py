@@ -59,15 +59,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from ..api.loading import open_model, with_packed_encoder
+    from ..api.loading import with_packed_encoder
     from ..api.model import parts_of
-    from ..batch.inputs import files_of
+    from ..api.opening import open_model
     from ..batch.outputs import check_target, holds_several, output_names, write_each
     from ..batch.run import BatchRun
     from ..batch.streaming import STREAM, arriving, write_lines
     from ..evaluation import score
     from ..formats import read, write
     from ..formats.antecedents import antecedent_lines, candidate_lines
+    from ..formats.inputs import files_of
     from ..util.files import write_text
     from ..util.progress import Progress
 

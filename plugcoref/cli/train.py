@@ -11,6 +11,7 @@ import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Collection
+from typing import Any
 
 from .flags import add_backend_flags, given
 from .parser import add_files
@@ -23,6 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-approach", metavar="NAME|FILE.py|module:object", help="what to train (default: ranking)")
     add_files(parser, "-in", "training files or folders (default: the bundled sample)")
     add_files(parser, "-dev", "documents to score after each epoch")
+    add("-teacher", metavar="MODEL", help="labels -unlabelled, which is then trained on as well")
+    add_files(parser, "-unlabelled", "raw text or corpus files; NAME=FILE joins that corpus")
     add("-out", default="model.npz", metavar="MODEL", help="the file to write (default: model.npz)")
     add("-curve", metavar="FILE", help="plot the epochs, as .png, .pdf or .svg")
     add("-jobs", type=int, metavar="N", help="processes that prepare the documents (default: 1)")
@@ -48,14 +51,20 @@ def add_model_flags(parser: ArgumentParser) -> None:
     add_backend_flags(parser)
 
 
+def _named(path: str) -> tuple[str, str]:
+    """The name of its corpus, if it is given one, and the file."""
+    named = None if os.path.exists(path) else re.fullmatch(r"([\w.-]+)=(.+)", path)
+    return (named[1], named[2]) if named else ("", path)
+
+
 def corpora(inputs: list[str], splits: Collection[str] = ()) -> dict[str, list[str]]:
     """Of a folder that is laid out as a release, the files of these splits alone."""
     from ..formats.datasets import dataset_file, datasets_in, of_splits
 
     found: dict[str, list[str]] = {}
     for path in inputs:
-        if not os.path.exists(path) and (named := re.fullmatch(r"([\w.-]+)=(.+)", path)):
-            found.setdefault(named[1], []).append(named[2])
+        if (named := _named(path))[0]:
+            found.setdefault(named[0], []).append(named[1])
             continue
         release = datasets_in(path) if os.path.isdir(path) else []
         files = of_splits(release, splits) or [dataset_file(path)]
@@ -83,7 +92,11 @@ def run(args: Namespace) -> None:
     if curve:
         check_plot_path(curve)
     splits = {"documents": TRAINING_SPLITS, "dev": DEV_SPLITS}
-    data = {name: corpora(options[name], splits[name]) for name in options.keys() & splits}
+    data: dict[str, dict[Any, list[str]]] = {
+        name: corpora(options[name], splits[name]) for name in options.keys() & splits
+    }
+    for name, file in map(_named, options.get("unlabelled", ())):
+        data.setdefault("unlabelled", {}).setdefault(name or None, []).append(file)
     files = (file for named in data.values() for files in named.values() for file in files)
     check_model_name(path)
     check_outputs([path, curve], files)

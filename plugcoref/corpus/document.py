@@ -157,6 +157,11 @@ def contents_of(document: Document) -> dict[str, Any]:
     return {f.name: getattr(document, f.name) for f in fields(Document) if f.name[0] != "_"}
 
 
+def raw_document(text: str, id: str = "text") -> Document:
+    """Text that is not split into words yet."""
+    return Document(id=id, words=(), sentence_starts=(), text=text)
+
+
 def is_raw(document: Document) -> bool:
     """Whether it is text that is not split into words yet."""
     return document.text is not None and document.offsets is None and not document.words

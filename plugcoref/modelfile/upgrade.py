@@ -187,6 +187,7 @@ def _network(model: Json, arrays: Arrays) -> Json:
         "layer_width": len(arrays["reader.mean"]) // len(old["encoder_layers"]),
         "spacing": "text" if old.get("running_text") else "words",
         "english_spaces": True,
+        "window": 512,
         "overlap": old.get("overlap", 96),
         "quantize": "int8" if old.get("quantised") else "none",
         "finetune": old["finetune"] and str(old["finetune"]),
@@ -216,7 +217,7 @@ def _network(model: Json, arrays: Arrays) -> Json:
 def _network_settings(model: Json, network: Json) -> Json:
     """From the network itself, since the settings were left out or spelt in several ways."""
     encoder, detector = network["encoder"], network["detector"]
-    same = "spacing", "overlap", "quantize", "finetune", "lora_rank"
+    same = "spacing", "window", "overlap", "quantize", "finetune", "lora_rank"
     return {
         **{name: encoder[name] for name in same},
         **{name: network[name] for name in ("syntax", "width", "input_dropout")},

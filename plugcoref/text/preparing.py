@@ -10,7 +10,7 @@ from operator import index
 from typing import Any
 
 from ..corpus import Document, Mention
-from ..corpus.document import document_error, is_raw
+from ..corpus.document import document_error, is_raw, raw_document
 from ..corpus.speakers import UNSPLIT_SPEAKERS, line_starts, speakers_by_word
 from ..syntax.conventions import AUTO
 from ..syntax.guessing import guess_sentences
@@ -24,11 +24,6 @@ Text = str | Sequence[str] | Sequence[Sequence[str]]
 Speakers = Sequence[str] | Sequence[Sequence[str]]
 
 _SAMPLE = 50_000  # characters, unless the text may be a page whose prose starts late
-
-
-def raw_document(text: str, id: str = "text") -> Document:
-    """Text that is not split into words yet."""
-    return Document(id=id, words=(), sentence_starts=(), text=text)
 
 
 class TextPreparer:

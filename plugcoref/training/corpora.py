@@ -10,11 +10,12 @@ from functools import cache
 
 from ..corpus import Annotated, Mention
 from ..corpus.annotation import map_mentions, shares_ids
-from ..corpus.document import location_of
+from ..corpus.document import location_of, source_of
 from ..corpus.scheme import Scheme
 from ..syntax import Syntax
 from ..text.recognition import language_of, sample_of
 from ..util.errors import PlugcorefError, warn
+from .teaching import Teaching
 
 _NAMED_FILES = 10
 _FEW_GAPS, _FEW_SINGLETONS = 0.001, 0.1  # of mentions and entities; fewer are accidents
@@ -25,8 +26,15 @@ _SAMPLE = 2000  # characters by which a corpus's language is recognised
 class Corpora:
     """Annotated documents by the name of their corpus."""
 
-    def __init__(self, corpora: Mapping[str, Iterable[Annotated]], *, across: bool) -> None:
+    def __init__(
+        self,
+        corpora: Mapping[str, Iterable[Annotated]],
+        *,
+        across: bool,
+        teaching: Teaching | None = None,
+    ) -> None:
         """`across` says that entities may span documents."""
+        self._teaching = teaching
         self.names, self._across, self._is_spent = list(corpora), across, False
         self._votes = {name: Counter[bool]() for name in corpora}
         self._gaps = {name: Counter[bool]() for name in corpora}
@@ -35,9 +43,19 @@ class Corpora:
         self._samples, self._languages = dict.fromkeys(corpora, ""), cache(language_of)
         self._paths: dict[str | None, None] = {}
         self._corpora: Mapping[str, Iterable[Annotated]] = {
-            name: _with_real_heads(_checked(self._noted(name, corpus)), self._votes[name])
+            name: _with_real_heads(self._noted(name, self._whole(name, corpus)), self._votes[name])
             for name, corpus in corpora.items()
         }
+
+    def _whole(self, name: str, corpus: Iterable[Annotated]) -> Iterator[Annotated]:
+        """Its own documents, and then those that a teacher labels in their way."""
+        gold = None
+        for gold in _checked(corpus):
+            yield gold
+        if self._teaching:
+            source = gold and source_of(gold.document)
+            singletons = self.scheme(name).singletons if gold else None
+            yield from self._teaching.labelled(name, singletons, source.format if source else None)
 
     def _noted(self, name: str, corpus: Iterable[Annotated]) -> Iterator[Annotated]:
         spanning = Counter[str]()  # the sizes of entities whose ids hold beyond one document

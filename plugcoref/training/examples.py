@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..corpus import Annotated
+from ..corpus.annotation import is_prediction
 from ..corpus.joining import join_annotated
 from ..features import FeatureSet
 from ..features.arc_memory import ArcMemory
@@ -90,6 +91,7 @@ class ExampleMaker:
         self, group: Group, found: Sequence[DocumentMentions], memory: ArcMemory | None
     ) -> Instance:
         self.counts["documents"] += len(group)
+        self.counts.update("documents labelled by a model" for _, a in group if is_prediction(a))
         self.counts["words"] += sum(len(d) - len(d.empty_nodes) for d, _ in group)
         self._layers.update(layer for gold in group for layer in layers_of(gold.document))
         instance = self.instance(group, found, self.counts, memory)

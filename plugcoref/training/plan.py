@@ -36,6 +36,7 @@ from ..util.progress import Progress
 from ..util.settings import make_settings, settings_in
 from .corpora import Corpora
 from .start import StartingPoint
+from .teaching import Teaching
 
 Sources = Documents | Mapping[str, Documents]
 
@@ -71,6 +72,7 @@ def plan_training(
     *,
     without: Sequence[str] = (),
     start: StartingPoint | None = None,
+    teaching: Teaching | None = None,
 ) -> TrainingPlan:
     plugins, options = dict(given.plugins), dict(given.settings)
     backend = start.backend(given.backend) if start else find_backend(given.backend or "perceptron")
@@ -121,6 +123,14 @@ def plan_training(
     ):
         raise PlugcorefError(f"scheme must name one of several corpora: {', '.join(corpora)}")
     keys = {name: list(corpus) for name, corpus in _by_corpus(dev, preparer).items()}
+    across = bool(finder) and settings.scope != "document"
+    if teaching:
+        if across:
+            raise PlugcorefError("a teacher labels single documents, so the scope must be document")
+        held_out = [gold.document for key in keys.values() for gold in key]
+        default = settings.scheme if settings.scheme in corpora else next(iter(corpora))
+        teaching = teaching.placed(list(corpora), default)
+        teaching = replace(teaching, dev=held_out, parsed=preparer.parsed, progress=progress)
     return TrainingPlan(
         backend=backend,
         finder=finder,
@@ -130,7 +140,7 @@ def plan_training(
         template_list=listed,
         without=without,
         start=start,
-        corpora=Corpora(corpora, across=bool(finder) and settings.scope != "document"),
+        corpora=Corpora(corpora, across=across, teaching=teaching),
         dev={name: key for name, key in keys.items() if key},
         conventions=(start.conventions if start else latest_conventions)(settings.language),
         progress=progress,

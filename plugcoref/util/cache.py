@@ -23,6 +23,7 @@ KINDS = {
     "runs": "the finished documents of predictions that were stopped",
     "replies": "an endpoint's replies to those predictions",
     "vectors": "an encoder's vectors of training and dev documents",
+    "labels": "a teacher's labels of training texts",
     "folds": "cross-validated anaphoricity detectors",
     "experiments": "the finished runs of comparisons",
     "encoders": "encoders in 8 bits, ready to run",

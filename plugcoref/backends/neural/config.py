@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from ...modelfile.config import AttributeConfig
+from .encoder.windows import Reading
 
 _Size = Annotated[int, msgspec.Meta(ge=1)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -23,10 +24,15 @@ class EncoderConfig:
     layer_width: _Size
     spacing: Literal["words", "text"]
     english_spaces: bool  # no setting: whether words of any script are spaced as English ones are
+    window: _Size
     overlap: _Count
     quantize: Literal["none", "int8"]
     finetune: str | None
     lora_rank: _Size | None
+
+    @property
+    def reading(self) -> Reading:
+        return Reading(self.window, self.overlap, self.english_spaces)
 
     @property
     def width(self) -> int:
@@ -95,6 +101,11 @@ class NetworkConfig:
     @property
     def later_dropout(self) -> float:
         return 2 / 3 * self.input_dropout
+
+    @property
+    def encoder_dropout(self) -> float:
+        """In its layers that are tuned."""
+        return self.input_dropout / 5
 
 
 @dataclass(frozen=True)

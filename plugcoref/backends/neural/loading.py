@@ -75,6 +75,7 @@ def for_this_run(config: NetworkConfig, settings: NetworkSettings) -> NetworkCon
     """With the settings that change how its encoder is run."""
     is_on_cpu = settings.device in (None, "cpu")  # 8 bits would keep it there
     encoder = replace(config.encoder, quantize=settings.quantize if is_on_cpu else "none")
+    encoder = replace(encoder, window=settings.window, overlap=settings.overlap)
     if settings.encoder != encoder.name:
         encoder = replace(encoder, name=settings.encoder, revision=None)
     return replace(config, encoder=encoder)

@@ -27,7 +27,10 @@ class NetworkSettings(DeviceSettings):
     spacing: Literal["words", "text"] | None = setting(
         None, "the encoder reads each word by itself, or running text (default: if it sees spaces)"
     )
-    overlap: int = setting(96, "subwords that two windows of running text share", most=448)
+    window: int = setting(
+        512, "subwords of running text that are read at once", least=32, most=512, at_load=True
+    )
+    overlap: int = setting(96, "those that two windows share", most=448, at_load=True)
     quantize: Literal["none", "int8"] = setting(
         "none", "run the encoder with 8-bit numbers, on the CPU", at_load=True
     )
@@ -59,8 +62,6 @@ class NetworkSettings(DeviceSettings):
             raise PlugcorefError(f"encoder_layers is {self.encoder_layers!r}, and not like 4,8,11")
         if self.spacing == "words" and self.quantize != "none":
             raise PlugcorefError("quantize goes with a model whose spacing is text")
-        if self.quantize != "none" and depth:
-            raise PlugcorefError("a quantised encoder cannot be fine-tuned")
         if self.lora_rank and not depth:
             raise PlugcorefError("lora_rank goes with finetune, which says in how many layers")
         if self.coordinations == "all" and self.syntax == "ignore":

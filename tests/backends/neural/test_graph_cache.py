@@ -29,7 +29,7 @@ def built(tmp_path, monkeypatch):
 
 
 def states(name=ENCODER, layers=(1,)):
-    return int8.Int8Transformer(str(name), None, layers, IDS[0].tolist())(IDS)
+    return int8.Int8Transformer(int8.BertWeights(str(name), None), layers, IDS[0].tolist())(IDS)
 
 
 def test_a_second_load_builds_nothing_unless_the_layers_or_the_processor_differ(built, monkeypatch):

@@ -1,8 +1,5 @@
 """Fine-tuning the encoder, whole or through adapters, and how it is given the text."""
 
-import json
-import shutil
-
 import numpy as np
 import pytest
 from helpers import ENCODER, NEURAL
@@ -58,7 +55,7 @@ def test_the_encoders_dropout_is_on_in_training_alone(tuned, dev_set):
 
 
 def test_lower_layers_learn_more_slowly():
-    weights = trainable(Encoder(str(ENCODER)), None, None)
+    weights = trainable(Encoder(str(ENCODER)), None, None, 0.1)
     rates = [
         {rate_share(above, adapts=False) for name, (_, above) in weights.items() if part in name}
         for part in ("embeddings.", "layer.0.", "layer.1.", "layer.2.")
@@ -67,31 +64,29 @@ def test_lower_layers_learn_more_slowly():
     assert a < b < c < d < 1
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"lora_rank": 4}, "lora_rank goes with finetune"),
-        ({"finetune": 1, "quantize": "int8"}, "quantised encoder cannot be fine-tuned"),
-    ],
-)
-def test_settings_that_do_not_go_together_are_refused(options, cause):
-    with pytest.raises(plugcoref.PlugcorefError, match=cause):
-        plugcoref.train(**NEURAL, **options)
+def test_adapters_need_layers_to_tune():
+    with pytest.raises(plugcoref.PlugcorefError, match="lora_rank goes with finetune"):
+        plugcoref.train(**NEURAL, lora_rank=4)
 
 
-def test_an_encoder_that_sees_spaces_reads_running_text_by_default(train_set, tmp_path):
-    folder = shutil.copytree(ENCODER, tmp_path / "encoder")
-    tokenizer = json.loads((folder / "tokenizer.json").read_text())
-    tokenizer["pre_tokenizer"] = {"type": "WhitespaceSplit"}
-    (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
-    for encoder, spacing in ((ENCODER, "words"), (folder, "text")):
-        config = plugcoref.train(
-            None, train_set[:1], **NEURAL | {"encoder": encoder}, n_iter=1
-        ).config
-        assert (
-            config["backend"]["settings"]["spacing"],
-            config["backend"]["config"]["encoder"]["spacing"] == "text",
-        ) == (
-            spacing,
-            spacing == "text",
-        )
+@pytest.mark.parametrize("options", [{"finetune": "all"}, {"finetune": 2, "lora_rank": 2}])
+def test_the_8_bit_graph_has_what_was_tuned(options, tuned, dev_set, tmp_path):
+    quantised = tuned(quantize="int8", learning_rate=0.3, **options)
+    exact = network_of(plugcoref.load(tmp_path / "m", quantize="none"))
+    document = dev_set[0].document
+    blocks = quantised._encoder.blocks([document], quantised._transformer)
+    found = np.concatenate([block.vectors for block in blocks])
+    with torch.no_grad():
+        wanted = exact.vectors(document, store=False).numpy()
+    frozen = Encoder(str(ENCODER)).of_text(document, quantised=False, store=False)
+    assert np.abs(found - wanted).mean() < np.abs(frozen - wanted).mean() / 2
+
+
+@pytest.mark.filterwarnings("ignore:bf16 can be")
+def test_adapters_train_in_bf16_and_leave_the_frozen_weights_exact(train_set):
+    options = {"finetune": 2, "lora_rank": 2, "precision": "bf16", "device": "cpu", "n_iter": 1}
+    model = plugcoref.train("ranking", train_set[:3], dev=train_set[3:4], **NEURAL, **options)
+    weights = network_of(model).encoder.model.state_dict()
+    for name, weight in Encoder(str(ENCODER)).model.state_dict().items():
+        assert torch.equal(weight, weights[name]) and weight.dtype == weights[name].dtype
+    assert weights["encoder.layer.2.output.dense.adapter.1.weight"].any()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -10,31 +11,41 @@ import numpy as np
 import numpy.typing as npt
 from safetensors import safe_open
 
+from ....state import Arrays
 from ....util.errors import PlugcorefError
 from .arrays import Array
 from .hub import hub_file
 
 _FAMILY = ("bert", "roberta", "xlm-roberta")
+_WORDS = "embeddings.word_embeddings.weight"
 
 
 class BertWeights:
-    def __init__(self, name: str, revision: str | None) -> None:
+    """Those that are `tuned` replace the file's, and adapters are merged into their layers."""
+
+    def __init__(self, name: str, revision: str | None, tuned: Arrays | None = None) -> None:
+        self._tuned = tuned or {}
         self.config = config = json.loads(hub_file(name, revision, "config.json").read_bytes())
         if config.get("model_type") not in _FAMILY or config.get("hidden_act") != "gelu":
             raise PlugcorefError(f"cannot quantise {name!r}: it is not of {', '.join(_FAMILY)}")
         self._path = hub_file(name, revision, "model.safetensors").resolve()
         status = self._path.stat()
-        self.identity = config, self._path, status.st_size, status.st_mtime_ns
+        changes = {key: hashlib.sha256(own.data).hexdigest() for key, own in self._tuned.items()}
+        self.identity = config, self._path, status.st_size, status.st_mtime_ns, changes
         with safe_open(self._path, "np") as file:
             self._keys = {_plain_name(key): key for key in file.keys()}  # noqa: SIM118
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         self.positions = self["embeddings.position_embeddings.weight"][first:]
         self.positions += self["embeddings.token_type_embeddings.weight"][0]
-        self._words = _mapped(self._path, self._keys["embeddings.word_embeddings.weight"])
+        self._words = self._tuned.get(_WORDS, _mapped(self._path, self._keys[_WORDS]))
 
     def __getitem__(self, name: str) -> Array:
+        if name in self._tuned:
+            return self._tuned[name].astype(np.float32)
         with safe_open(self._path, "np") as file:  # each time, or the whole file stays in memory
-            return np.asarray(file.get_tensor(self._keys[name]), np.float32)
+            weight = np.asarray(file.get_tensor(self._keys[name]), np.float32)
+        down, up = (name.replace(".weight", f".adapter.{part}.weight") for part in (0, 1))
+        return weight + self[up] @ self[down] if up in self._tuned else weight
 
     def embedded(self, ids: npt.NDArray[np.int64]) -> Array:
         """From (windows, subwords) to (windows, subwords, width)."""

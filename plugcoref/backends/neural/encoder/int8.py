@@ -30,10 +30,8 @@ SAMPLE = (
 class Int8Transformer:
     """`sample` is the subwords of SAMPLE."""
 
-    def __init__(
-        self, name: str, revision: str | None, layers: Sequence[int], sample: Sequence[int]
-    ) -> None:
-        self._weights = weights = BertWeights(name, revision)
+    def __init__(self, weights: BertWeights, layers: Sequence[int], sample: Sequence[int]) -> None:
+        self._weights = weights
         overflows = products_overflow()
 
         def build() -> bytes:

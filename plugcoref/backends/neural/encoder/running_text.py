@@ -14,16 +14,17 @@ from tokenizers import Encoding, Tokenizer
 
 from ...._ext.pooling import pooled
 from ....corpus import Document
+from ....state import Arrays
 from ....syntax.spelling import Spelling, running_text
 from ....util.extras import require
 from .arrays import Array
 from .hub import MissingFile, hub_file
-from .windows import tight_windows
+from .windows import Reading, tight_windows
 
 Ids = npt.NDArray[np.int64]
 Transformer = Callable[[Ids], Array]  # from (windows, subwords) to (windows, subwords, width)
 
-_WINDOW, OVERLAP = 512, 96  # subwords
+_WINDOW = 512  # subwords
 _BATCH = 512  # subwords; more would only push the activations out of the processor's cache
 _GPU_BATCH = 8192
 _WORDS_AT_ONCE = 5000  # that the tokenizer is given
@@ -53,15 +54,10 @@ class TextEncoder:
     """Gives each word the mean of the subwords that it overlaps."""
 
     def __init__(
-        self,
-        name: str,
-        revision: str | None = None,
-        overlap: int = OVERLAP,
-        *,
-        english_spaces: bool = False,
+        self, name: str, revision: str | None = None, reading: Reading | None = None
     ) -> None:
-        self.name, self._revision, self._overlap = name, revision, overlap
-        self.spelling = partial(running_text, english_spaces=english_spaces)
+        self.name, self._revision, self.reading = name, revision, reading or Reading()
+        self.spelling = partial(running_text, english_spaces=self.reading.english_spaces)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -82,15 +78,16 @@ class TextEncoder:
         config = json.loads(hub_file(self.name, self._revision, "config.json").read_bytes())
         positions = config.get("max_position_embeddings", _WINDOW)
         positions -= 2 * config.get("model_type", "").endswith("roberta")  # theirs start at 2
-        return int(min(positions, _WINDOW) - sum(map(len, self._ends)))
+        return int(min(positions, self.reading.window) - sum(map(len, self._ends)))
 
-    def quantised(self, layers: Sequence[int]) -> Transformer:
+    def quantised(self, layers: Sequence[int], tuned: Arrays | None = None) -> Transformer:
+        """`tuned` are the weights that training has changed or added, by their names in torch."""
         require("text", "a quantised encoder", "onnx", "onnxruntime")
+        from .bert_weights import BertWeights
         from .int8 import SAMPLE, Int8Transformer
 
-        return Int8Transformer(
-            self.name, self._revision, layers, self._tokenizer.encode(SAMPLE).ids
-        )
+        weights = BertWeights(self.name, self._revision, tuned)
+        return Int8Transformer(weights, layers, self._tokenizer.encode(SAMPLE).ids)
 
     def blocks(
         self, documents: Sequence[Document], transformer: Transformer, *, on_gpu: bool = False
@@ -112,9 +109,8 @@ class TextEncoder:
             return
         (prefix, suffix), size = self._ends, self._window
         ids, firsts, ends = self._subwords(spelling)
-        overlap = min(
-            self._overlap, size * max(self._overlap, 128) // _WINDOW
-        )  # for a short window
+        asked = self.reading.overlap
+        overlap = min(asked, size * max(asked, 128) // _WINDOW)  # for a short window
         for start, end, keep_start, keep_end in tight_windows(len(ids), size, overlap):
             words = slice(*np.searchsorted(firsts, [keep_start, keep_end]))
             counts = np.minimum(ends[words], end) - firsts[words]

@@ -3,27 +3,30 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
+from torch.nn.functional import embedding_bag
 
 from ....corpus import Document
 from ....syntax.tokens import unescape
 from ....util.cache import Key
 from ....util.errors import PlugcorefError
 from .arrays import Array
+from .dropout import Dropout
 from .hub import current_revision, from_hub, tokenizer_from_hub
 from .plain_tokens import plain_ids
-from .running_text import OVERLAP, Ids, TextEncoder, Transformer
+from .running_text import Ids, TextEncoder, Transformer
 from .vector_cache import Vectors, cached_vectors
-from .windows import windows
+from .windows import Reading, windows
 
-_WINDOW = 512
+_WINDOW, _WINDOWS_AT_ONCE = 512, 8
 _MAX_SUBWORDS_PER_WORD = 16
 
 
@@ -41,12 +44,10 @@ class Encoder:
         name: str,
         layers: Sequence[int] | None = None,
         revision: str | None = None,
-        overlap: int = OVERLAP,
-        *,
-        english_spaces: bool = False,
+        reading: Reading | None = None,
     ) -> None:
-        self._overlap, self._english_spaces = overlap, english_spaces
         self.name, self.revision = name, revision or current_revision(name)
+        self._text = TextEncoder(name, self.revision, reading)
         self.config = from_hub(transformers.AutoConfig, name, self.revision)
         depth = self.config.num_hidden_layers
         # The last layer of a deep encoder serves its pretraining task more than ours.
@@ -56,6 +57,7 @@ class Encoder:
             raise PlugcorefError(f"{name!r} has only {depth} layers")
         self.width: int = self.config.hidden_size * len(self.layers)
         self.device = torch.device("cpu")
+        self._precision: Callable[[], AbstractContextManager[Any]] = nullcontext
 
     @cached_property
     def tokenizer(self) -> Any:
@@ -81,8 +83,25 @@ class Encoder:
         for block in self.blocks(self.model) or [self.model]:
             is_trained = any(weight.requires_grad for weight in block.parameters())
             for module in block.modules():
-                if isinstance(module, torch.nn.Dropout):
+                if isinstance(module, Dropout):
                     module.train(on and is_trained)
+
+    @contextmanager
+    def in_bf16(self) -> Iterator[None]:
+        """While adapters train on a CPU, which would spend a third of its time on casts."""
+        model = self.model
+        exact = {weight: weight.data for weight in model.parameters() if not weight.requires_grad}
+        attention = model.config._attn_implementation
+        for weight, data in exact.items():
+            weight.data = data.bfloat16()
+        model.config._attn_implementation = "eager"  # the fused kernel is slower in bf16
+        self._precision = partial(torch.autocast, "cpu", torch.bfloat16, cache_enabled=False)
+        try:
+            yield
+        finally:
+            model.config._attn_implementation, self._precision = attention, nullcontext
+            for weight, data in exact.items():
+                weight.data = data
 
     def encode(self, words: Sequence[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """One row a word. Gradients flow where the encoder is unfrozen."""
@@ -97,10 +116,8 @@ class Encoder:
         for start, end, keep_start, keep_end in windows(
             len(subwords), limit - len(prefix) - len(suffix)
         ):
-            ids = torch.tensor([prefix + subwords[start:end] + suffix], device=self.device)
-            states = self.model(input_ids=ids, output_hidden_states=True).hidden_states
-            kept = slice(keep_start - start + len(prefix), keep_end - start + len(prefix))
-            rows = torch.cat([states[layer][0, kept] for layer in self.layers], dim=1).float()
+            states = self._layer_states(np.array([prefix + subwords[start:end] + suffix]))
+            rows = states[0, keep_start - start + len(prefix) : keep_end - start + len(prefix)]
             # T5's activations can pass the range of float16.
             rows = rows.clamp(-6e4, 6e4) * shares[keep_start:keep_end]
             vectors.index_add_(0, owner[keep_start:keep_end], rows.to(dtype))
@@ -109,10 +126,15 @@ class Encoder:
     def encode_text(self, document: Document, dtype: torch.dtype) -> torch.Tensor:
         """As `encode`, but the encoder reads running text, and not each word by itself."""
         rows = [torch.zeros(0, self.width, device=self.device, dtype=dtype)]
-        for window in self._text.windows(0, self._text.spelling(document)):
-            states = self._layer_states(window.ids[None])[0]
-            shares = torch.from_numpy(window.word_vectors(np.eye(len(states)))).to(states)
-            rows.append((shares @ states).clamp(-6e4, 6e4).to(dtype))
+        parts = list(self._text.windows(0, self._text.spelling(document)))  # all of one length
+        for start in range(0, len(parts), _WINDOWS_AT_ONCE):
+            batch = parts[start : start + _WINDOWS_AT_ONCE]
+            states = self._layer_states(np.stack([window.ids for window in batch]))
+            for window, own in zip(batch, states, strict=True):
+                bags = (window.subwords, window.offsets[:-1], window.shares)
+                subwords, offsets, shares = (torch.from_numpy(a).to(self.device) for a in bags)
+                means = embedding_bag(subwords, own, offsets, mode="sum", per_sample_weights=shares)
+                rows.append(means if dtype == means.dtype else means.clamp(-6e4, 6e4).to(dtype))
         return torch.cat(rows)
 
     def frozen(self, words: Sequence[str], *, store: bool) -> Vectors:
@@ -133,7 +155,7 @@ class Encoder:
         def compute() -> Vectors:
             return self.of_texts([document], quantised=quantised)[0]
 
-        key = Key(self._identity, self.layers, spelling, quantised, self._overlap)
+        key = Key(self._identity, self.layers, spelling, quantised, self._text.reading)
         return cached_vectors(key, shape, compute, store=store)
 
     def of_texts(self, documents: Sequence[Document], *, quantised: bool) -> list[Vectors]:
@@ -147,12 +169,6 @@ class Encoder:
         return vectors
 
     @cached_property
-    def _text(self) -> TextEncoder:
-        return TextEncoder(
-            self.name, self.revision, self._overlap, english_spaces=self._english_spaces
-        )
-
-    @cached_property
     def _int8(self) -> Transformer:
         return self._text.quantised(self.layers)
 
@@ -162,7 +178,8 @@ class Encoder:
 
     def _layer_states(self, ids: Ids) -> torch.Tensor:
         given = torch.from_numpy(ids).to(self.device)
-        states = self.model(input_ids=given, output_hidden_states=True).hidden_states
+        with self._precision():
+            states = self.model(input_ids=given, output_hidden_states=True).hidden_states
         return torch.cat([states[layer] for layer in self.layers], dim=2).float()
 
     @cached_property

@@ -9,6 +9,14 @@ import numpy as np
 import numpy.typing as npt
 
 
+class Reading(NamedTuple):
+    """How running text is given to an encoder. The fields are those of `EncoderConfig`."""
+
+    window: int = 512
+    overlap: int = 96
+    english_spaces: bool = False
+
+
 class Window(NamedTuple):
     """Items `start:end` are read together, and `keep_start:keep_end` of them are used."""
 

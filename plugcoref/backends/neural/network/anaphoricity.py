@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from ....corpus import Mention
 from ....mentions import MentionTable
-from .tensors import Dropout, indices, span_means
+from ..encoder.dropout import Dropout
+from .tensors import indices, span_means
 from .words import Words
 
 _WORD_WIDTH = 64

@@ -50,13 +50,16 @@ class NumpyNetwork(Network):
     def __init__(self, config: NetworkConfig, arrays: Arrays) -> None:
         super().__init__(config, NumpyOps(arrays))
         own = config.encoder
-        self._encoder = TextEncoder(
-            own.name, own.revision, own.overlap, english_spaces=own.english_spaces
-        )
+        self._encoder = TextEncoder(own.name, own.revision, own.reading)
 
     @cached_property
     def _transformer(self) -> Transformer:
-        return self._encoder.quantised(self.config.encoder.layers)
+        tuned = {
+            name.removeprefix("tuned.").replace("/", "."): array
+            for name, array in self.ops.arrays().items()
+            if name.startswith("tuned.")
+        }
+        return self._encoder.quantised(self.config.encoder.layers, tuned)
 
     def encoded(
         self, networks: Sequence[NumpyNetwork], documents: Sequence[Document], *, store: bool

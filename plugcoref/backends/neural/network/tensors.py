@@ -24,23 +24,6 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
-class Dropout(nn.Module):
-    """As torch's, which on a CPU spends longer on its random numbers than a layer on its sums."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.limit = round(256 * rate)
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not self.training:
-            return x
-        if x.device.type != "cpu":
-            return nn.functional.dropout(x, self.limit / 256)
-        bits = torch.empty((x.numel() + 7) // 8, dtype=torch.int64).random_(-(2**63), None)
-        kept = bits.view(torch.uint8)[: x.numel()].view(x.shape) >= self.limit
-        return x * kept.to(x.dtype).mul_(256 / (256 - self.limit))
-
-
 def segment_logsumexp(values: Tensor, segments: Tensor, count: int) -> Tensor:
     """From `values` and the segment of each, both (items,), to (count,)."""
     top = values.new_full((count,), -1e30).scatter_reduce(0, segments, values.detach(), "amax")

@@ -58,9 +58,7 @@ class TorchNetwork(Network):
         self, config: NetworkConfig, make_network: Callable[..., Any] | None = None
     ) -> None:
         own, ranker = config.encoder, config.ranker
-        self.encoder = Encoder(
-            own.name, own.layers, own.revision, own.overlap, english_spaces=own.english_spaces
-        )
+        self.encoder = Encoder(own.name, own.layers, own.revision, own.reading)
         if self.encoder.width != own.width:
             raise damaged("its weights do not fit its encoder")
         self.module = module = TorchOps()
@@ -80,7 +78,8 @@ class TorchNetwork(Network):
         self.layers_above: dict[Tensor, int] = {}  # each of the encoder's tuned weights
         if own.finetune:
             depth = None if own.finetune == "all" else int(own.finetune)
-            for name, (weight, above) in trainable(self.encoder, depth, own.lora_rank).items():
+            tuned = trainable(self.encoder, depth, own.lora_rank, config.encoder_dropout)
+            for name, (weight, above) in tuned.items():
                 self.layers_above[module.add(f"tuned.{name.replace('.', '/')}", weight)] = above
 
     @classmethod

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -13,13 +14,14 @@ from torch import Tensor, nn
 
 from ....state import Arrays
 from ..encoder.arrays import Array
+from ..encoder.dropout import Dropout
 from .ops import Layer, Positions
-from .tensors import Dropout, indices, span_means, to_arrays
+from .tensors import indices, span_means, to_arrays
 
 _Part = TypeVar("_Part", bound=nn.Module | nn.Parameter)
 
-# Half precision does for our weights, but not for the encoder's changes or a plugin's.
-_EXACT = ("tuned.", "ranker.plugin.", "reader.mean", "reader.deviation")
+# Half precision does for our weights and adapters, but not for the encoder's own or a plugin's.
+_EXACT = re.compile(r"tuned\.(?!.*/adapter/)|ranker\.plugin\.|reader\.(mean|deviation)")
 
 
 class TorchOps(nn.Module):
@@ -88,7 +90,7 @@ class TorchOps(nn.Module):
 
     def arrays(self) -> Arrays:
         weights = self.state_dict().items()
-        return to_arrays({name: w if name.startswith(_EXACT) else w.half() for name, w in weights})
+        return to_arrays({name: w if _EXACT.match(name) else w.half() for name, w in weights})
 
     @property
     def device(self) -> torch.device:

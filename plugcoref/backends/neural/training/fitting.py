@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TypeVar
 
@@ -53,7 +54,7 @@ def encoder_for(
     )
     spacing = settings.spacing or ("text" if is_text else "words")
     if spacing == "words":
-        data.warn_unused(["overlap"], "the spacing is words")
+        data.warn_unused(["window", "overlap"], "the spacing is words")
     return encoder, replace(
         settings, spacing=spacing, encoder_layers=",".join(map(str, encoder.layers))
     )
@@ -93,6 +94,7 @@ def new_network(
             layer_width=encoder.config.hidden_size,
             spacing=settings.spacing,
             english_spaces=bool(initial and initial.config.encoder.english_spaces),
+            window=settings.window,
             overlap=settings.overlap,
             quantize=settings.quantize,
             finetune=settings.finetune,
@@ -142,7 +144,7 @@ def fit_network(
     if network.probes and not network.probes.weight.any():
         choose_probes(network, documents)
     own = recorded_settings(settings)
-    Loop(
+    loop = Loop(
         learner=learner,
         accelerator=accelerator,
         epochs=epochs,
@@ -155,7 +157,10 @@ def fit_network(
         fingerprint=Key(
             data.fingerprint(), own, files_digest(own.values()), as_json(network.config), epochs
         ).name,
-    ).run()
+    )
+    is_narrow = settings.precision == "bf16" and accelerator.device.type == "cpu"
+    with network.encoder.in_bf16() if is_narrow and settings.lora_rank else nullcontext():
+        loop.run()
     return epochs
 
 

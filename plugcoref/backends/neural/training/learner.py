@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from ....corpus import Mention
-from ....corpus.annotation import distinct_mentions, lacks_heads
+from ....corpus.annotation import distinct_mentions, is_prediction, lacks_heads
 from ....evaluation.protocol import official_protocol
 from ....features import GraphFeatures
 from ....mentions.groups import coordinations
@@ -30,6 +30,7 @@ from ..network.torch_network import TorchNetwork
 from ..network.words import Words
 from ..scorer import BoundNetwork, NeuralScorer
 from . import losses
+from .distillation import entity_cross_entropy
 from .documents import TrainingCorpora, TrainingDocument, all_documents
 from .entity_types import type_loss, type_targets
 from .loop import Learner
@@ -43,6 +44,7 @@ _SCHEME_RATE = 4  # its vector starts at zero, and must outgrow the noise of the
 _DOCUMENTS_A_STEP = 20
 _WORDS_A_STEP = 800  # up to which short documents are packed, since a step has a fixed cost
 _FEWEST_STEPS = 600  # in an epoch, that packing aims to leave
+_MOST_ROUNDS = 4  # of the gold documents, in an epoch of a teacher's
 _ENTITY_RATE = 0.004
 
 
@@ -79,6 +81,12 @@ class CorefLearner(Learner):
         self.weight_decay = weight_decay
         self.entities = ranking.data.entity_scorer() if ranking else None
         self._knows_heads = not lacks_heads(*(item.gold for item in all_documents(corpora)))
+        # A teacher's probabilities mean something to a model that picks one antecedent at a time.
+        self._is_soft = bool(
+            ranking
+            and ranking.loss == "marginal"
+            and not (self.entities or ranking.data.approach.labels)
+        )
         self.judge: Callable[[], tuple[float, str]] | None = None
 
     def evaluate(self) -> tuple[float, str] | None:
@@ -98,27 +106,45 @@ class CorefLearner(Learner):
         return self.weight_decay
 
     def schedule(self, random: np.random.RandomState) -> list[TrainingStep]:
+        """What a model has labelled comes once, and gold often enough to be a quarter of it all."""
+        gold, taught = (_of_kind(self.corpora, is_taught) for is_taught in (False, True))
+        sizes = [sum(len(item.words) for item in all_documents(own)) for own in (gold, taught)]
+        rounds = min(_MOST_ROUNDS, max(1, round(sizes[1] / 3 / sizes[0]))) if gold else 0
+        steps = [step for _ in range(rounds) for step in self._balanced(gold, random)]
+        for name, groups in taught.items():
+            packs = _packed([list(group) for group in groups], _step_size(taught), random)
+            steps += [self._step(pack, name, random) for pack in packs]
+        return [steps[at] for at in random.permutation(len(steps))]
+
+    def _balanced(
+        self, corpora: TrainingCorpora, random: np.random.RandomState
+    ) -> list[TrainingStep]:
         """Each corpus gets a share of the steps that grows with the square root of its size."""
-        words = sum(len(item.words) for item in all_documents(self.corpora))
-        size = min(_WORDS_A_STEP, words // _FEWEST_STEPS)
+        size = _step_size(corpora)
         batches = {
             name: _packed(
                 [part for group in groups for part in _batches(group, random)], size, random
             )
-            for name, groups in self.corpora.items()
+            for name, groups in corpora.items()
         }
         total, roots = sum(map(len, batches.values())), sum(len(b) ** 0.5 for b in batches.values())
-        steps, bare_share = [], _WORDS_ALONE if self.network.parser else _WITHOUT_SYNTAX
+        steps = []
         for name, corpus_batches in batches.items():
             count = max(1, round(total * len(corpus_batches) ** 0.5 / roots))
             rounds = [
                 random.permutation(len(corpus_batches))
                 for _ in range(math.ceil(count / len(corpus_batches)))
             ]
-            for at in np.concatenate(rounds)[:count]:
-                scheme = name if random.random() > _ANY_SCHEME else None
-                steps.append(TrainingStep(corpus_batches[at], scheme, random.random() < bare_share))
-        return [steps[at] for at in random.permutation(len(steps))]
+            chosen = np.concatenate(rounds)[:count]
+            steps += [self._step(corpus_batches[at], name, random) for at in chosen]
+        return steps
+
+    def _step(
+        self, graphs: Sequence[Sequence[TrainingDocument]], name: str, random: np.random.RandomState
+    ) -> TrainingStep:
+        scheme = name if random.random() > _ANY_SCHEME else None
+        bare_share = _WORDS_ALONE if self.network.parser else _WITHOUT_SYNTAX
+        return TrainingStep(graphs, scheme, random.random() < bare_share)
 
     def forward(self, step: TrainingStep) -> Tensor:
         terms = [term for items in step.graphs for term in self._losses(items, step)]
@@ -197,16 +223,21 @@ class CorefLearner(Learner):
             [item.gold for item in items], found, self.ranking.scorer, shown
         )
         assert isinstance(bound, BoundNetwork)
-        terms = [self._arc_loss(example.features, example.by_label, bound)]
+        scores = bound.logits(example.by_label.arcs)
+        terms = [self._arc_loss(example.features, example.by_label, bound, scores)]
+        candidates = items[0].gold.annotation.candidates
+        if self._is_soft and candidates and candidates[0].probability and len(example.arcs):
+            terms = [terms[0] / 2, entity_cross_entropy(example.by_label, scores, candidates) / 2]
         if len(items) == 1:
             entities = example.features.graph.gold_entities
             terms.append(losses.coarse(self.network.ranker, bound.nodes, entities) / 2)
         return terms
 
-    def _arc_loss(self, features: GraphFeatures, example: Example, bound: BoundNetwork) -> Tensor:
+    def _arc_loss(
+        self, features: GraphFeatures, example: Example, bound: BoundNetwork, scores: Tensor
+    ) -> Tensor:
         assert self.ranking
         data, _, name, margin = self.ranking
-        scores = bound.logits(example.arcs)
         if self.entities:
             values = in_double(scores.detach()).numpy().ravel()
             columns = self.entities.encode(features)
@@ -234,6 +265,19 @@ class CorefLearner(Learner):
             weights = self.entities.weights
             weights.array[:], weights.totals_array[:] = state["values"], state["totals"]
             weights.step = int(state["step"])
+
+
+def _of_kind(corpora: TrainingCorpora, is_taught: bool) -> TrainingCorpora:
+    chosen = {
+        name: [group for group in groups if is_prediction(group[0].gold.annotation) == is_taught]
+        for name, groups in corpora.items()
+    }
+    return {name: groups for name, groups in chosen.items() if groups}
+
+
+def _step_size(corpora: TrainingCorpora) -> int:
+    words = sum(len(item.words) for item in all_documents(corpora))
+    return min(_WORDS_A_STEP, words // _FEWEST_STEPS)
 
 
 def _batches(

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from ..corpus import Annotated, Annotation
-from ..formats import format_of
-from ..formats.datasets import DEV_SPLITS, TEST_SPLITS, datasets_in, of_splits
-from ..formats.format import extension, listed_extensions, reads
-from ..formats.naming import default_id, distinct_names, renamed
-from ..formats.notes import with_warnings
-from ..formats.raw_text import (
+from ..corpus import Annotated, Annotation, Document
+from ..corpus.document import raw_document
+from ..util.errors import PlugcorefError, warn
+from .datasets import DEV_SPLITS, TEST_SPLITS, datasets_in, of_splits
+from .format import extension, format_of, listed_extensions, reads
+from .naming import default_id, distinct_names, renamed
+from .notes import with_warnings
+from .raw_text import (
     RAW_EXTENSIONS,
     check_extracted,
     holds_prose,
@@ -20,10 +21,8 @@ from ..formats.raw_text import (
     needs_extraction,
     read_raw_text,
 )
-from ..formats.reading import is_corpus_file, visible_files
-from ..formats.recovery import read_past_errors
-from ..text.preparing import raw_document
-from ..util.errors import PlugcorefError, warn
+from .reading import Documents, is_corpus_file, read_documents, visible_files
+from .recovery import read_past_errors
 
 
 def files_of(paths: Sequence[str], split: str | None = None) -> list[str]:
@@ -82,3 +81,17 @@ def read_inputs(
                 warn(f"{path} has no documents")
         except PlugcorefError as error:
             yield error
+
+
+def read_texts(given: Documents | Iterable[Document]) -> Iterator[Document]:
+    """Of whatever can be predicted, and without any annotation. A bad document is an error."""
+    for item in [given] if isinstance(given, str | os.PathLike | Annotated) else given:
+        if isinstance(item, Document):
+            yield item
+            continue
+        is_path = isinstance(item, str | os.PathLike)
+        files = files_of([os.fspath(item)]) if isinstance(item, str | os.PathLike) else []
+        for each in read_inputs(files, gold_mentions=False) if is_path else read_documents([item]):
+            if isinstance(each, PlugcorefError):
+                raise each
+            yield each.document
