@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import accumulate
+from operator import attrgetter
 from typing import Any
 
 from ..util.errors import PlugcorefError
@@ -23,6 +24,7 @@ BLANKS: dict[str, Any] = {
     "addressees": "",
 }
 NODE_LAYERS = (*BLANKS, "offsets")
+_node_layers = attrgetter(*NODE_LAYERS)
 
 
 class _EmptyNodes(dict[int, str]):
@@ -94,9 +96,9 @@ class Document:
     _respaced: frozenset[int] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "empty_nodes", _EmptyNodes(self.empty_nodes))
-        for layer in NODE_LAYERS:
-            values = getattr(self, layer)
+        if type(self.empty_nodes) is not _EmptyNodes:
+            object.__setattr__(self, "empty_nodes", _EmptyNodes(self.empty_nodes))
+        for layer, values in zip(NODE_LAYERS, _node_layers(self), strict=True):
             if values is not None and len(values) != len(self.words):
                 raise document_error(
                     self, f"{layer} has {len(values)} values for {len(self.words)} words"

@@ -14,11 +14,13 @@ SYNTAX_LAYERS = ("lemmas", "upos", "xpos", "feats", "heads", "deprels", "parse",
 
 def without_syntax(document: Document) -> Document:
     """The DEPS of empty nodes stay, since they say where a zero belongs."""
+    if all(getattr(document, layer) is None for layer in SYNTAX_LAYERS):
+        return document
     return replace(document, **dict.fromkeys(SYNTAX_LAYERS))  # type: ignore[arg-type]
 
 
 def word_nodes(document: Document) -> list[int]:
-    return [node for node in range(len(document)) if node not in document.empty_nodes]
+    return [node for node in range(len(document.words)) if node not in document.empty_nodes]
 
 
 def word_positions(document: Document) -> list[int]:

@@ -86,9 +86,9 @@ class Program:
             left, right = (_number(self._columns, (n, coding)) for n in (atom.left, atom.right))
         return _number(self._comparisons, (list(OUTCOMES).index(atom.kind), left, right))
 
-    def hashes(self, encoded: Encoded, name: str) -> npt.NDArray[np.uint32]:
-        """The hashed values of an attribute that a template reads as ana.NAME or ante.NAME."""
-        return encoded.columns[:, self._columns[name, "hash"]]
+    def hash_column(self, name: str) -> int:
+        """Where `Encoded.columns` has an attribute that templates read as ana.NAME or ante.NAME."""
+        return self._columns[name, "hash"]
 
     def _row(self, template: Template) -> list[int]:
         anaphor, antecedent = (

@@ -39,7 +39,8 @@ class TextParser:
         for (start, _, opens), parsed in zip(chunks, found, strict=True):
             paragraphs += [count] * (opens and bool(parsed))
             sentences += [
-                [w._replace(start=w.start + start, end=w.end + start) for w in s] for s in parsed
+                [Word(w.start + start, w.end + start, *w[2:]) for w in s] if start else s
+                for s in parsed
             ]
             count += sum(map(len, parsed))
         split = from_sentences(text, sentences, document.id)

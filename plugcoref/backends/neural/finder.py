@@ -22,7 +22,7 @@ from ...syntax import Syntax
 from ...util.errors import PlugcorefError
 from .config import FinderConfig
 from .network.candidates import candidates
-from .network.network import Network
+from .network.network import Network, ReadAhead
 from .network.words import Words
 
 _ZERO_TAGS = ("PRON", "NOUN", "PROPN", "_")
@@ -99,7 +99,7 @@ class NeuralFinder(MentionFinder):
             networks = list(group.values())
             encoded = networks[0].encoded(networks, [words.document], store=options.repeated)
             for (at, network), [own] in zip(group.items(), encoded, strict=True):
-                readings[at] = network.read(words, replace(options, read_ahead=own))
+                readings[at] = network.read(words, replace(options, read_ahead=ReadAhead(own)))
         return readings
 
     def _with_zeros(

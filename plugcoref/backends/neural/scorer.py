@@ -90,9 +90,11 @@ class BatchingScorer(NeuralScorer):
 
         def flushed() -> Iterator[tuple[Task, PredictOptions]]:
             documents = [task.document for task in waiting]
-            encoded = network.encoded([network], documents, store=False)[0] if waiting else []
-            for task, vectors in zip(waiting, encoded, strict=True):
-                yield task, replace(options, read_ahead=vectors)
+            network.ops.train(False)
+            with network.ops.inference():
+                read = network.read_together(documents, options) if waiting else []
+            for task, own in zip(waiting, read, strict=True):
+                yield task, replace(options, read_ahead=own)
             waiting.clear()
 
         for task in tasks:
@@ -127,7 +129,7 @@ class BoundNetwork:
         spans, self._plain, self._probed, self._new = map(
             self._ops.concat, zip(*(part.vectors for part in encoded), strict=True)
         )
-        self._totals = attention_totals(self._ops, self._probed)
+        self._totals = attention_totals(self._ops, self._probed) if network.probes else None
         self.nodes = self._ranker.nodes(spans, inputs.of_mentions(features))
         self._reader = features.reader(inputs.program)
 
@@ -180,10 +182,11 @@ class BoundNetwork:
             flat = found.reshape(len(found), len(left) * len(right))
             return ops.take(flat, rows * len(right) + columns, axis=1).T
 
-        queries, keys = self._probed[:, :, 0], self._probed[:, :, 1]
-        parts = [
-            _COSINE_SCALE * of_arcs(self._plain, self._plain),
-            attention_level(of_arcs(queries, keys) - ops.take(self._totals, left[rows])),
-            attention_level(of_arcs(keys, queries) - ops.take(self._totals, right[columns])),
-        ]
+        parts = [_COSINE_SCALE * of_arcs(self._plain, self._plain)]
+        if (totals := self._totals) is not None:
+            queries, keys = self._probed[:, :, 0], self._probed[:, :, 1]
+            parts += [
+                attention_level(of_arcs(queries, keys) - ops.take(totals, left[rows])),
+                attention_level(of_arcs(keys, queries) - ops.take(totals, right[columns])),
+            ]
         return ops.concat([ops.array(outcomes), *parts], 1)

@@ -125,7 +125,9 @@ def test_a_special_token_in_the_text_stays_text_in_a_sentencepiece_vocabulary(tm
         seen.append(ids)
         return np.zeros((*ids.shape, 1), np.float32)
 
-    list(TextEncoder(str(tmp_path)).blocks([Document.from_sentences([["a", "</s>"]])], transformer))
+    list(
+        TextEncoder(str(tmp_path)).batches([Document.from_sentences([["a", "</s>"]])], transformer)
+    )
     assert seen[0].min() > 3
 
 
@@ -189,7 +191,7 @@ def test_pairs_of_weights_cannot_overflow_and_stay_close():
     graph, one, inputs = Graph(), np.float32(1), np.full((9, 64), 255, np.float32)
     values = graph.add("QuantizeLinear", "input", one, np.uint8(0))
     result = graph.add("MatMulIntegerToFloat", values, whole, one, one, domain=MICROSOFT)
-    assert (session(graph.finished(["input"], [result]))(inputs)[0] == inputs @ whole).all()
+    assert (session(graph.finished(["input"], [result]))(inputs) == inputs @ whole).all()
     assert np.abs(whole * scales - weight.T).max() < 0.04
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from helpers import DEV, ENCODER, TRAIN, chains
 
 import plugcoref
 from plugcoref import Document
+from plugcoref.corpus.annotation import predicted_layers
 from plugcoref.syntax.spelling import running_text
 
 pytest.importorskip("torch")
@@ -58,7 +60,7 @@ def test_numpy_and_torch_give_one_result(trained, dev_set, monkeypatch):
     assert type(arrays._parts.pipeline.scorer.network) is not type(network)
 
     def unrounded(document, store):
-        blocks = network.encoder._text.blocks([document], network.encoder._int8)
+        blocks = chain(*network.encoder._text.batches([document], network.encoder._int8))
         return torch.from_numpy(np.vstack([block.vectors for block in blocks]))
 
     network.vectors = unrounded
@@ -91,7 +93,8 @@ def test_accents_are_read_alike_however_they_are_encoded():
 def test_each_word_is_in_one_block():
     documents = [Document.from_sentences([["a", "", "b" * 99, "\0"] * n]) for n in (1, 300, 0, 1)]
     encoder, seen = TextEncoder(str(ENCODER)), [[] for _ in documents]
-    for number, words, vectors in encoder.blocks(documents, lambda ids: np.ones((*ids.shape, 1))):
+    batches = encoder.batches(documents, lambda ids: np.ones((*ids.shape, 1)))
+    for number, words, vectors in chain(*batches):
         seen[number] += range(words.start, words.stop)
         assert vectors == pytest.approx(1)
     assert seen == [list(range(len(document))) for document in documents]
@@ -108,7 +111,12 @@ def test_a_books_probes_wait_on_disk_and_give_the_same_scores(trained, dev_set, 
 def test_a_batch_gives_what_single_calls_give(trained, dev_set):
     model, documents = plugcoref.load(trained), [*map(bare, dev_set), Document.from_sentences([])]
     batched = list(model.predict_all(documents * 2))
-    assert list(map(chains, batched)) == [chains(model.predict(d)) for d in documents * 2]
+    alone = list(map(model.predict, documents * 2))
+    assert list(map(chains, batched)) == list(map(chains, alone))
+    for one, other in zip(batched, alone, strict=True):
+        assert predicted_layers(one.annotation) == predicted_layers(other.annotation)
+        scores = ([link.score for link in own.annotation.links] for own in (one, other))
+        assert next(scores) == pytest.approx(next(scores), abs=1e-4)
 
 
 def test_a_cached_model_predicts_without_torch_or_the_network(bundled_fast):

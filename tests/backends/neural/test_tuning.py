@@ -74,8 +74,8 @@ def test_the_8_bit_graph_has_what_was_tuned(options, tuned, dev_set, tmp_path):
     quantised = tuned(quantize="int8", learning_rate=0.3, **options)
     exact = network_of(plugcoref.load(tmp_path / "m", quantize="none"))
     document = dev_set[0].document
-    blocks = quantised._encoder.blocks([document], quantised._transformer)
-    found = np.concatenate([block.vectors for block in blocks])
+    batches = quantised._encoder.batches([document], quantised._transformer)
+    found = np.concatenate([block.vectors for blocks in batches for block in blocks])
     with torch.no_grad():
         wanted = exact.vectors(document, store=False).numpy()
     frozen = Encoder(str(ENCODER)).of_text(document, quantised=False, store=False)

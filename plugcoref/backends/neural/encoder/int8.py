@@ -16,7 +16,7 @@ from ....util.cache import Key
 from ....util.provenance import files_digest
 from .arrays import Array
 from .bert_weights import BertWeights
-from .onnx_session import CACHE, cached_session, session
+from .onnx_session import cached_graph, cached_session, session
 
 # A few channels are fifty times as large as the rest in any text, and would take all the 8 bits.
 # This text shows which, and their size moves into the weights (SmoothQuant, Xiao et al., 2023).
@@ -46,15 +46,17 @@ class Int8Transformer:
 
     def __call__(self, ids: npt.NDArray[np.int64]) -> Array:
         """From (windows, subwords) to (windows, subwords, the layers' widths)."""
-        [states] = self._run(self._weights.embedded(ids))
-        return states
+        return self._run(self._weights.embedded(ids))
 
 
 def products_overflow() -> bool:
     """Whether 8-bit products saturate here: x86 without VNNI adds each two of them in 16 bits."""
-    if (graph := CACHE.get(key := Key("the greatest products"))) is None:
+
+    def build() -> bytes:
         from .int8_graph import greatest_products
 
-        CACHE.put(key, graph := bytearray(greatest_products()))
-    [sums] = session(bytes(graph))(np.full((8, 64), 255, np.float32))
+        return greatest_products()
+
+    run = session(cached_graph(Key("the greatest products"), build))
+    sums = run(np.full((8, 64), 255, np.float32))
     return bool((sums != 64 * 127 * 255).any())

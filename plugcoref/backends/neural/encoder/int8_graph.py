@@ -80,12 +80,16 @@ class EncoderGraph:
             steps = np.rint(1.2 * np.log2(np.maximum(sizes / np.median(sizes) / 1.5, 1)))
             sizes = np.exp2(steps / 2)
             values = add("Mul", values, 1 / sizes)
+        least: object
         if after_gelu:  # which is never under -0.17
-            top, zero = add("Max", add("ReduceMax", values, axes=[2]), np.float32(2.4)), 17
+            least, zero = np.float32(2.4), 17
         else:
-            top, zero = add("ReduceMax", add("Abs", values), axes=[2]), 128
+            least, zero = add("Neg", add("ReduceMin", values, axes=[2])), 128
+        top = add("Max", add("ReduceMax", values, axes=[2]), least)
         grid = np.float32(1 / (255 - zero)), np.uint8(zero)
-        values = add("QuantizeLinear", add("Div", values, top), *grid)
+        rows = add("Reshape", add("Mul", top, grid[0]), np.array([-1]))
+        by_row = add("Flatten", values, axis=2), rows, add("Expand", grid[1], add("Shape", rows))
+        values = add("Reshape", add("QuantizeLinear", *by_row, axis=0), add("Shape", values))
 
         def product(name: str) -> _States:
             weight, bias = self._parameters(name)
@@ -94,7 +98,9 @@ class EncoderGraph:
             whole, scales = whole_weights(weight, in_pairs=self._overflows)
             inputs = values, whole, grid[0], scales, grid[1], np.int8(0)
             result = add("MatMulIntegerToFloat", *inputs, domain=MICROSOFT)
-            return _States(add("Add", add("Mul", result, top), bias), sample)
+            result = add("Mul", result, top)
+            is_key = name.endswith("key")  # whose bias would not change the attention
+            return _States(result if is_key else add("Add", result, bias), sample)
 
         return product
 

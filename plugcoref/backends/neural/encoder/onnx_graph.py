@@ -31,6 +31,14 @@ class Graph:
         constants.append(numpy_helper.from_array(np.asarray(array), f"constant{len(constants)}"))
         return str(constants[-1].name)
 
+    def supplied(self, name: str, shape: Sequence[int]) -> str:
+        """A float32 constant whose values are given as the graph is loaded."""
+        constant = TensorProto(name=name, data_type=TensorProto.FLOAT, dims=shape)
+        constant.data_location = TensorProto.EXTERNAL
+        constant.external_data.add(key="location", value=name)
+        self._model.graph.initializer.append(constant)
+        return name
+
     def finished(self, inputs: Sequence[str], outputs: Sequence[str]) -> bytes:
         """The inputs and outputs are float32. The graph is spent."""
         graph = self._model.graph

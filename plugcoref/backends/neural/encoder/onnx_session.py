@@ -7,11 +7,13 @@ import os
 import shutil
 import weakref
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import onnxruntime
 from filelock import FileLock
 
@@ -20,7 +22,7 @@ from ....util.processes import thread_count
 from ....util.telemetry import switch_off_in_imported
 from .arrays import Array
 
-Session = Callable[..., list[Array]]
+Session = Callable[[Array], Array]
 
 CACHE = Cache("encoders")
 _sessions = weakref.WeakSet[Any]()
@@ -38,10 +40,19 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_keep_inherited_sessions)
 
 
-def session(graph: bytes | Path, save_as: Path | None = None) -> Session:
-    """A function of the graph's inputs. Weights in a file of their own are mapped from there."""
+def session(
+    graph: bytes | Path, save_as: Path | None = None, supplied: Mapping[str, Array] | None = None
+) -> Session:
+    """From the graph's input to its output. Weights in a file of their own are mapped from there.
+
+    A graph whose weights are `supplied` is one of many small ones, which get no threads or arena.
+    """
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = thread_count()
+    options.intra_op_num_threads = 1 if supplied else thread_count()
+    if supplied:
+        values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, supplied.values()))
+        options.add_external_initializers(list(supplied), values)
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     options.add_session_config_entry("session.force_spinning_stop", "1")
     options.log_severity_level = 4
     # The highest level would tie the saved graph to one processor's layouts.
@@ -56,8 +67,29 @@ def session(graph: bytes | Path, save_as: Path | None = None) -> Session:
             options.add_session_config_entry(f"session.{name}", value)
     own = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
     _sessions.add(own)
-    inputs = [each.name for each in own.get_inputs()]
-    return lambda *arrays: own.run(None, dict(zip(inputs, arrays, strict=True)))
+    return lambda array: own.run(None, {"input": array})[0]
+
+
+def operation(name: str, *weights: Array, **attributes: Any) -> Session:
+    """One of ONNX's, on an input and these weights, which it lays out once for its products."""
+    supplied = {f"weight{at}": np.ascontiguousarray(own) for at, own in enumerate(weights)}
+    shapes = {name: own.shape for name, own in supplied.items()}
+
+    def build() -> bytes:
+        from .onnx_graph import Graph
+
+        graph = Graph()
+        result = graph.add(name, "input", *starmap(graph.supplied, shapes.items()), **attributes)
+        return graph.finished(["input"], [result])
+
+    return session(cached_graph(Key(name, shapes, attributes), build), supplied=supplied)
+
+
+def cached_graph(key: Key, build: Callable[[], bytes]) -> bytes:
+    """For a small one, which is cached only since onnx is slow to import."""
+    if (graph := CACHE.get(key)) is None:
+        CACHE.put(key, graph := bytearray(build()))
+    return bytes(graph)
 
 
 def cached_session(key: Key, build: Callable[[], bytes]) -> Session:

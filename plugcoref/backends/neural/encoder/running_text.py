@@ -25,7 +25,7 @@ Ids = npt.NDArray[np.int64]
 Transformer = Callable[[Ids], Array]  # from (windows, subwords) to (windows, subwords, width)
 
 _WINDOW = 512  # subwords
-_BATCH = 512  # subwords; more would only push the activations out of the processor's cache
+_BATCH = 256  # subwords; more would only push the activations out of the processor's cache
 _GPU_BATCH = 8192
 _WORDS_AT_ONCE = 5000  # that the tokenizer is given
 
@@ -89,9 +89,9 @@ class TextEncoder:
         weights = BertWeights(self.name, self._revision, tuned)
         return Int8Transformer(weights, layers, self._tokenizer.encode(SAMPLE).ids)
 
-    def blocks(
+    def batches(
         self, documents: Sequence[Document], transformer: Transformer, *, on_gpu: bool = False
-    ) -> Iterator[Block]:
+    ) -> Iterator[list[Block]]:
         """Each word is in one block. A document's blocks come in order."""
         size = _GPU_BATCH if on_gpu else _BATCH
         waiting = defaultdict[int, list[_Window]](list)  # by length, so that none is padded
@@ -156,11 +156,12 @@ def sees_spaces(name: str, revision: str | None) -> bool:
     return tokenizer.encode("a.").ids != tokenizer.encode("a .").ids
 
 
-def _encoded(windows: Sequence[_Window], transformer: Transformer, size: int) -> Iterator[Block]:
+def _encoded(
+    windows: Sequence[_Window], transformer: Transformer, size: int
+) -> Iterator[list[Block]]:
     """The windows are all of one length."""
     count = max(1, size // len(windows[0].ids)) if windows else 1
     for start in range(0, len(windows), count):
         batch = windows[start : start + count]
-        states = transformer(np.stack([window.ids for window in batch]))
-        for window, rows in zip(batch, states, strict=True):
-            yield Block(window.document, window.words, window.word_vectors(rows))
+        pairs = zip(batch, transformer(np.stack([window.ids for window in batch])), strict=True)
+        yield [Block(own.document, own.words, own.word_vectors(rows)) for own, rows in pairs]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -164,7 +165,7 @@ class Encoder:
         vectors = [np.empty((size, self.width), np.float16) for size in sizes]
         on_gpu = self.device.type != "cpu" and not quantised
         transformer = self._int8 if quantised else self._states
-        for block in self._text.blocks(documents, transformer, on_gpu=on_gpu):
+        for block in chain.from_iterable(self._text.batches(documents, transformer, on_gpu=on_gpu)):
             vectors[block.document][block.words] = block.vectors.clip(-6e4, 6e4)
         return vectors
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 import numpy as np
 import numpy.typing as npt
 
+from ...._ext.hashing import hash_value
 from ....corpus.document import member_starts
 from ....features import FeatureSet, GraphFeatures, Program
 from ....features.feature_set import listed_atoms
@@ -34,6 +35,8 @@ class NetworkInputs:
         self.program = Program(map(features.kernel_part, features.parsed.values()))
         atoms = (atom for template in self.program.templates for atom in template.atoms)
         self.attributes = sorted({atom.left for atom in atoms if atom.kind not in OUTCOMES})
+        self._attribute_hashes = np.array(list(map(hash_value, self.attributes)), np.uint32)
+        self._attribute_columns = list(map(self.program.hash_column, self.attributes))
         listed = listed_atoms(features, features.parsed.values())
         self.numbers = sorted({atom.left for atom in listed if atom.kind in ("ana", "ante")})
         self.arc_atoms = [atom for atom in listed if atom.kind not in ("ana", "ante")]
@@ -45,8 +48,7 @@ class NetworkInputs:
     def of_mentions(self, features: GraphFeatures) -> tuple[npt.NDArray[np.int64], Array | None]:
         """Rows of an embedding table and their weights, both (mentions, features)."""
         encoded = features.encoded(self.program)
-        columns = [hashed(name, self.program.hashes(encoded, name)[1:]) for name in self.attributes]
-        rows = np.array(columns, np.int64).reshape(len(columns), len(features.graph) - 1).T.copy()
+        rows = hashed(self._attribute_hashes, encoded.columns[1:, self._attribute_columns])
         if not self.numbers:
             return rows, None
         atoms = (Atom(name, "ana", name) for name in self.numbers)
@@ -68,7 +70,7 @@ class NetworkInputs:
         parts = {
             a.quantity: weighted(column, knots.get(a.quantity)) for a, column in values.items()
         }
-        rows = np.hstack([hashed(quantity, part.ids) for quantity, part in parts.items()])
+        rows = np.hstack([hashed(hash_value(name), part.ids) for name, part in parts.items()])
         return rows, np.hstack([part.values for part in parts.values()]).astype(np.float32)
 
 
@@ -79,4 +81,6 @@ def candidate_pairs(
     table = table_of(features.graph)
     if member_starts(table.document):
         return blocked_pairs(table, heads())
+    if len(table.heads) <= _WINDOW + 1:  # every pair is near
+        return window_pairs(table, _WINDOW, 0)
     return united(window_pairs(table, _WINDOW, _FAR), *proposals)

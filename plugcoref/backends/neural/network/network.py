@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -17,7 +18,7 @@ from ..config import NetworkConfig
 from .detector import MentionDetector
 from .ops import Ops, Positions, Tensor
 from .parser import ParseScores, SyntaxPredictor
-from .parses import parsed
+from .parses import Parse, parsed
 from .probes import Probes
 from .ranker import SPAN_PROBABILITIES, PairRanker, Ranker
 from .word_encoder import WordEncoder
@@ -44,6 +45,14 @@ class WordVectors(Protocol):
     def once_read(self) -> WordVectors:
         """Without what only `projected` needs."""
         return self
+
+
+class ReadAhead(NamedTuple):
+    """What was made of a document beside others."""
+
+    vectors: WordVectors
+    states: Tensor | None = None
+    parse: Parse | None = None
 
 
 class WordStates(NamedTuple):
@@ -119,22 +128,49 @@ class Network:
         return Words(syntax) if self.config.syntax == "use" else bare_words(syntax)
 
     def read(self, words: Words, options: PredictOptions) -> WordStates:
-        vectors = (
-            options.read_ahead
-            or self.encoded([self], [words.document], store=options.repeated)[0][0]
+        vectors, states, parse = options.read_ahead or ReadAhead(
+            self.encoded([self], [words.document], store=options.repeated)[0][0]
         )
-        schemes = self.config.schemes
-        scheme = schemes.index(options.scheme_name) + 1 if options.scheme_name in schemes else 0
-        states = self.word_encoder.states(vectors.projected, words.features, scheme)
-        vectors = vectors.once_read()
+        if states is None:
+            scheme = self._scheme(options)
+            states = self.word_encoder.states(vectors.projected, words.features, scheme)
+        vectors, kept = vectors.once_read(), None
         if not (self.parser and len(words)):
             return WordStates(vectors, states, words.syntax)
-        scores, kept = self.parser.scores(states, words.bounds), None
-        if self.ops.training:
-            kept = scores = scores._replace(governors=list(scores.governors))
-        return WordStates(
-            vectors, states, parsed(words, self.parser.best(scores), self.parser.inventories), kept
-        )
+        if parse is None:
+            scores = self.parser.scores(states, words.bounds)
+            if self.ops.training:
+                kept = scores = scores._replace(governors=list(scores.governors))
+            parse = self.parser.best(scores)
+        return WordStates(vectors, states, parsed(words, parse, self.parser.inventories), kept)
+
+    def read_together(
+        self, documents: Sequence[Document], options: PredictOptions
+    ) -> list[ReadAhead]:
+        """Short documents of one length share each product, whose weights are most of its cost."""
+        results = list(map(ReadAhead, self.encoded([self], documents, store=False)[0]))
+        by_length = defaultdict[int, dict[int, Words]](dict)
+        for at, document in enumerate(documents if self.config.syntax != "use" else ()):
+            if len(words := bare_words(Syntax(document))):
+                by_length[len(words)][at] = words
+        for length, group in by_length.items():
+            states = self.word_encoder.in_context(
+                self.ops.concat([results[at].vectors.projected(slice(None)) for at in group]),
+                np.concatenate([words.features for words in group.values()]),
+                self._scheme(options),
+                len(group),
+            )
+            starts = dict(zip(group, range(0, len(states), length), strict=True))
+            bounds = [0, *(starts[at] + end for at in group for end in group[at].bounds[1:])]
+            parse = self.parser.best(self.parser.scores(states, bounds)) if self.parser else None
+            for at, start in starts.items():
+                own = slice(start, start + length)
+                results[at] = ReadAhead(results[at].vectors, states[own], parse and parse.part(own))
+        return results
+
+    def _scheme(self, options: PredictOptions) -> int:
+        schemes = self.config.schemes
+        return schemes.index(options.scheme_name) + 1 if options.scheme_name in schemes else 0
 
     def span_vectors(
         self, words: Words, read: WordStates, mentions: Sequence[Mention]

@@ -65,15 +65,20 @@ class NumpyNetwork(Network):
         self, networks: Sequence[NumpyNetwork], documents: Sequence[Document], *, store: bool
     ) -> list[list[WordVectors]]:
         results = [list(map(network._room_for, documents)) for network in networks]
-        for number, words, vectors in self._encoder.blocks(documents, self._transformer):
+        for blocks in self._encoder.batches(documents, self._transformer):
+            vectors = self.ops.concat([block.vectors for block in blocks])
             if vectors.shape[1] != self.config.encoder.width:
                 raise damaged("its weights do not fit its encoder")
             for network, own in zip(networks, results, strict=True):
                 standardised = network.word_encoder.standardised(vectors)
-                own[number].projections[words] = network.word_encoder.projected(standardised)
-                own[number].plains[words] = standardised[:, network.plain_columns]
-                if network.probes:
-                    own[number].probes.write(words.start, network.probes(standardised))
+                projections = network.word_encoder.projected(standardised)
+                probed, start = network.probes(standardised) if network.probes else None, 0
+                for number, words, _ in blocks:
+                    rows = slice(start, start := start + words.stop - words.start)
+                    own[number].projections[words] = projections[rows]
+                    own[number].plains[words] = standardised[rows, network.plain_columns]
+                    if probed is not None:
+                        own[number].probes.write(words.start, probed[rows])
         return [list(own) for own in results]
 
     def _room_for(self, document: Document) -> _ReducedVectors:

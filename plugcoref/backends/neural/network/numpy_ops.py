@@ -1,4 +1,7 @@
-"""`Ops` on NumPy, which only predict."""
+"""`Ops` on NumPy, which only predict.
+
+ONNX Runtime has the products, since NumPy lays the weights out anew for each.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,12 @@ import numpy.typing as npt
 
 from ...._ext.pooling import pooled
 from ....state import Arrays
-from ..encoder.arrays import Array, layer_norm, stored_weight
+from ..encoder.arrays import Array, stored_weight
+from ..encoder.onnx_session import operation
 from .ops import Layer, Ops, Positions, Tensor
 from .tags import span_words
+
+_DIRECTIONS = ("l0", "l0_reverse")
 
 
 class NumpyOps(Ops):
@@ -28,15 +34,17 @@ class NumpyOps(Ops):
         return stored_weight(self._arrays, name, shape).astype(np.float32)
 
     def linear(self, name: str, inputs: int, outputs: int, deviation: float | None = None) -> Layer:
-        weight, bias = (
-            self.weight(f"{name}.weight", outputs, inputs),
-            self.weight(f"{name}.bias", outputs),
-        )
-        return lambda values: _affine(values, weight.T, bias)
+        weight = self.weight(f"{name}.weight", outputs, inputs)
+        return self.product(weight, self.weight(f"{name}.bias", outputs))
+
+    def product(self, weight: Array, *bias: Array) -> Layer:
+        run = operation("Gemm", weight, *bias, transB=1)
+        nothing = self.empty(0, len(weight))
+        return lambda rows: run(np.ascontiguousarray(rows, np.float32)) if len(rows) else nothing
 
     def layer_norm(self, name: str, width: int) -> Layer:
         weights = [self.weight(f"{name}.{part}", width) for part in ("weight", "bias")]
-        return lambda values: layer_norm(values, *weights)
+        return operation("LayerNormalization", *weights)
 
     def embedding_bag(self, name: str, rows: int, width: int, deviation: float) -> Layer:
         table = self.weight(f"{name}.weight", rows, width)
@@ -49,40 +57,19 @@ class NumpyOps(Ops):
         return sums
 
     def bilstm(self, name: str, width: int) -> Layer:
-        """Both directions take each step together, since NumPy's calls cost more than its sums."""
         size = width // 2
-        # The gates are input, forget, cell and output. The sigmoid is tanh(x / 2) / 2 + 0.5.
-        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), size)
 
         def both(part: str, *shape: int) -> Array:
-            sides = (self.weight(f"{name}.{part}_{s}", *shape).T for s in ("l0", "l0_reverse"))
-            return np.ascontiguousarray(np.stack(list(sides)) * halves)
+            """torch's gates are input, forget, cell and output. ONNX has the last one second."""
+            sides = [self.weight(f"{name}.{part}_{s}", 4 * size, *shape) for s in _DIRECTIONS]
+            gates = np.stack(sides).reshape(2, 4, size, *shape)[:, [0, 3, 1, 2]]
+            return gates.reshape(2, 4 * size, *shape)
 
-        weight, recurrent = both("weight_ih", 4 * size, width), both("weight_hh", 4 * size, size)
-        bias = (both("bias_ih", 4 * size) + both("bias_hh", 4 * size))[:, None]
-        shifts, sides = 1 - halves, np.arange(2)[:, None]
-
-        def context(words: Array, runs: Positions) -> Tensor:
-            inputs, outputs = (
-                _affine(words, weight, bias),
-                self.empty(runs.shape[1], 2, len(runs), size),
-            )
-            state, cell = np.zeros((2, 2, len(runs), size), np.float32)
-            gates = self.empty(2, len(runs), 4 * size)
-            entering, staying, new, leaving = np.split(gates, 4, axis=2)
-            for rows, output in zip(np.stack([runs.T, runs.T[::-1]], 1), outputs, strict=True):
-                np.matmul(state, recurrent, out=gates)
-                gates += inputs[sides, rows]
-                np.tanh(gates, out=gates)
-                gates *= halves
-                gates += shifts
-                cell *= staying
-                cell += entering * new
-                state = np.multiply(leaving, np.tanh(cell), out=output)
-            joined = np.concatenate([outputs[:, 0], outputs[::-1, 1]], axis=2)
-            return joined.swapaxes(0, 1).reshape(runs.size, width)
-
-        return context
+        biases = np.hstack([both("bias_ih"), both("bias_hh")])
+        weights = both("weight_ih", width), both("weight_hh", size), biases
+        run = operation("LSTM", *weights, hidden_size=size, direction="bidirectional")
+        # It gives (steps, directions, runs, size).
+        return lambda words, runs: run(words[runs.T]).transpose(2, 0, 1, 3).reshape(-1, width)
 
     def dropout(self, rate: float) -> Layer:
         return lambda values: values
@@ -130,9 +117,3 @@ class NumpyOps(Ops):
         found = span_words(spans)
         shares = 1 / (found.lasts - found.firsts + 1)
         return pooled(values, found.words, np.append(found.offsets, len(shares)), shares)
-
-
-def _affine(values: Array, weight: Array, bias: Array) -> Array:
-    result: Array = values @ weight
-    result += bias
-    return result

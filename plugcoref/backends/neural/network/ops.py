@@ -43,6 +43,9 @@ class Ops(Protocol):
         self, name: str, inputs: int, outputs: int, deviation: float | None = None
     ) -> Layer: ...
 
+    def product(self, weight: Tensor) -> Layer:
+        """A linear layer without a bias, whose `weight` of (outputs, inputs) no longer changes."""
+
     def layer_norm(self, name: str, width: int) -> Layer: ...
 
     def embedding_bag(self, name: str, rows: int, width: int, deviation: float) -> Layer:

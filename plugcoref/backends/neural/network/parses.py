@@ -33,6 +33,10 @@ class Parse(NamedTuple):
     heads: Ints | None  # each word's governor, and a root's own position
     tags: list[Ints]  # for each layer, positions in its inventory; -1 where gold has none
 
+    def part(self, words: slice) -> Parse:
+        assert self.heads is not None
+        return Parse(self.heads[words] - words.start, [layer[words] for layer in self.tags])
+
 
 class Batch(NamedTuple):
     """Sentences that are parsed together, padded to one length."""

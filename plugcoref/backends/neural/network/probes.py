@@ -6,11 +6,11 @@ ranker cannot learn that from frozen vectors and a small corpus, so it borrows t
 
 from __future__ import annotations
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
-from .ops import Ops, Tensor
+from .ops import Layer, Ops, Tensor
 
 _BEFORE, _AFTER, _BLOCK = 30, 10, 64  # mentions that share a query's attention, and at once
 
@@ -27,18 +27,22 @@ class Probes:
     def __call__(self, standardised: Tensor) -> Tensor:
         """From (words, encoder width) to queries and keys: (words, probes, 2, width)."""
         *shape, size = self.weight.shape
-        probed, sources = self._ops.empty(len(standardised), *shape), self._ops.numpy(self.sources)
-        for source in map(int, np.unique(sources)):
-            own = slice(*np.searchsorted(sources, [source, source + 1]))
-            probed[:, own] = applied(self.weight[own], standardised[:, source * size :][:, :size])
+        probed = self._ops.empty(len(standardised), *shape)
+        for source, own, product in self._products:
+            vectors = standardised[:, source * size :][:, :size]
+            probed[:, own] = product(vectors).reshape(probed[:, own].shape)
         probed[:, :, 0] += self.bias
         return probed
 
-
-def applied(weights: Tensor, vectors: Tensor) -> Tensor:
-    """From (heads, 2, width, inputs) and (words, inputs) to (words, heads, 2, width)."""
-    products = vectors @ weights.reshape(-1, vectors.shape[1]).T
-    return products.reshape(len(vectors), *weights.shape[:3])
+    @cached_property
+    def _products(self) -> list[tuple[int, slice, Layer]]:
+        """For each layer, its probes. They are chosen before any is applied."""
+        ops, sources, found = self._ops, self._ops.numpy(self.sources), []
+        for source in map(int, np.unique(sources)):
+            own = slice(*np.searchsorted(sources, [source, source + 1]))
+            weights = self.weight[own].reshape(-1, self.weight.shape[-1])
+            found.append((source, own, ops.product(weights)))
+        return found
 
 
 def products(ops: Ops, rows: Tensor, columns: Tensor) -> Tensor:

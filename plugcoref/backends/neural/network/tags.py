@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -94,8 +95,13 @@ class Tagging:
         return found
 
     def _depths(self) -> tuple[Counts, Counts, Counts]:
-        before, opens, closes = np.array(self.tags, np.int32).T.copy()
-        return before, opens, before + opens - closes
+        return _depths(tuple(self.tags))
+
+
+@lru_cache(maxsize=16)
+def _depths(tags: Sequence[Tag]) -> tuple[Counts, Counts, Counts]:
+    before, opens, closes = np.array(tags, np.int32).T.copy()
+    return before, opens, before + opens - closes
 
 
 def mean_tagging(taggings: Sequence[Tagging]) -> Tagging:
@@ -134,5 +140,8 @@ def span_words(spans: npt.ArrayLike) -> SpanWords:
 
 def with_best_heads(spans: Sequence[Span], scores: Array) -> list[tuple[int, int, int]]:
     """`scores` has one for each of the `span_words`."""
-    parts = np.split(scores, np.cumsum([last - first + 1 for first, last in spans[:-1]], dtype=int))
-    return [(a, b, a + int(part.argmax())) for (a, b), part in zip(spans, parts, strict=True)]
+    listed, headed, at = scores.tolist(), [], 0
+    for first, last in spans:
+        own = listed[at : (at := at + last - first + 1)]
+        headed.append((first, last, first + own.index(max(own))))
+    return headed

@@ -59,6 +59,9 @@ class TorchOps(nn.Module):
             nn.init.normal_(layer.weight, std=deviation)
         return layer
 
+    def product(self, weight: Tensor) -> Layer:
+        return lambda values: values @ weight.T
+
     def layer_norm(self, name: str, width: int) -> Layer:
         return self.add(name, nn.LayerNorm(width))
 

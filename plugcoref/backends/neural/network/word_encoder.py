@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+import numpy as np
+
 from ..config import NetworkConfig
 from ..encoder.windows import stretches, windows
 from .ops import Ops, Positions, Tensor
@@ -46,13 +48,21 @@ class WordEncoder:
 
         `projected` gives those of some words, and `features` has the shape (words, features).
         """
-        ops = self._ops
-        states = ops.empty(len(features), 2 * self._width)
+        states = self._ops.empty(len(features), 2 * self._width)
         for start, end, keep_start, keep_end in windows(len(features), _WORDS_AT_ONCE):
-            words = projected(slice(start, end)) + self._features(features[start:end])
-            words = self._norm(words + self.schemes[scheme])
-            runs, kept = stretches(end - start, self._stretch or end - start)
-            context = ops.take(self._lstm(self._dropout(words), runs), kept)
-            both = self._dropout(ops.concat([words / 2, 2 * context], 1))
+            both = self.in_context(projected(slice(start, end)), features[start:end], scheme)
             states[keep_start:keep_end] = both[keep_start - start : keep_end - start]
         return states
+
+    def in_context(
+        self, projected: Tensor, features: Positions, scheme: int, texts: int = 1
+    ) -> Tensor:
+        """As `states`, at once, for the words of this many `texts` of one length."""
+        ops, length = self._ops, len(features) // texts
+        words = self._norm(projected + self._features(features) + self.schemes[scheme])
+        runs, kept = stretches(length, self._stretch or length)
+        numbers = np.arange(texts)[:, None]
+        kept = (kept + runs.size * numbers).ravel()
+        runs = (runs + length * numbers[:, None]).reshape(-1, runs.shape[1])
+        context = ops.take(self._lstm(self._dropout(words), runs), kept)
+        return self._dropout(ops.concat([words / 2, 2 * context], 1))

@@ -20,9 +20,9 @@ _FEATS = ("Person", "Number", "Gender", "VerbForm", "PronType", "Definite")
 _DEPENDENTS = ("nsubj", "obj", "cop", "det", "case", "conj")
 
 
-def hashed(name: str, hashes: npt.NDArray[np.uint32]) -> npt.NDArray[np.int64]:
-    """Rows of an embedding table that many features share."""
-    mixed = (hashes.astype(np.uint64) ^ np.uint64(hash_value(name))) * np.uint64(0x9E3779B1)
+def hashed(names: npt.ArrayLike, values: npt.NDArray[np.uint32]) -> npt.NDArray[np.int64]:
+    """Rows of an embedding table that many features share, from the hashes of both."""
+    mixed = (values.astype(np.uint64) ^ np.asarray(names, np.uint64)) * np.uint64(0x9E3779B1)
     return ((mixed >> np.uint64(20)) % np.uint64(TABLE_SIZE)).astype(np.int64)
 
 
@@ -66,8 +66,9 @@ class Words:
     @cached_property
     def features(self) -> npt.NDArray[np.int16]:
         """Rows of the embedding table: (words, features a word)."""
-        columns = [hashed(name, hash_column(values)[1:]) for name, values in self._columns()]
-        return np.stack(columns, axis=1).astype(np.int16)
+        names, columns = zip(*self._columns(), strict=True)
+        values = np.array(list(map(hash_column, columns))).T[1:]
+        return hashed(list(map(hash_value, names)), values).astype(np.int16, order="C")
 
     def _columns(self) -> Iterator[tuple[str, Sequence[object]]]:
         """Nothing here may depend on empty nodes, which prediction has to find."""

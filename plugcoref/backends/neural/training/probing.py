@@ -15,7 +15,6 @@ from torch import Tensor
 
 from ..encoder.hub import MissingFile, hub_file
 from ..encoder.torch_encoder import Encoder
-from ..network.probes import applied
 from ..network.torch_network import TorchNetwork
 from .documents import TrainingDocument
 
@@ -108,7 +107,7 @@ def _hits(weights: Tensor, bias: Tensor, trials: Iterable[Trial]) -> list[int]:
         near = (distances > 0) & (distances <= _REACH)
         right = near & (entities[:, None] == entities)
         hard = places[right.any(dim=1) & ~(right & (words[:, None] == words)).any(dim=1)]
-        queries, keys = applied(weights, vectors).unbind(2)
+        queries, keys = torch.einsum("hswi,ai->sahw", weights, vectors)
         logits = torch.einsum("aph,bph->pab", queries[hard] + bias, keys)
         hits += right[hard, logits.masked_fill(~near[hard], -inf).argmax(dim=2)].sum(dim=1)
     return hits.tolist()
