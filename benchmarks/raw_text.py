@@ -1,8 +1,7 @@
-"""The bundled models from words alone: accuracy, speakers, calibration and speed."""
+"""The bundled models from words alone: accuracy, speakers and calibration."""
 
 from __future__ import annotations
 
-import time
 from argparse import ArgumentParser
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,7 +13,6 @@ from train_speakers import gold_quotations
 import plugcoref
 from plugcoref import Annotated, Document, Model
 from plugcoref.pipeline.calibration import judged_links
-from plugcoref.syntax.spelling import running_text
 
 TESTS = (("gum/dev.conllu", "gum"), ("litbank/dev.conll", "litbank"), ("gum/gentle.conllu", "gum"))
 
@@ -55,29 +53,10 @@ def accuracy(corpora: Path, model: Model, tests: int) -> Iterator[tuple[object, 
         yield test, scores.protocol, f"{scores.conll:.2f}", exact, error, speakers
 
 
-def speed(model: Model, texts: Sequence[str], *, batched: bool = True) -> int:
-    """Words a second of wall time."""
-    model.predict("She is ready.")  # so that loading is not timed
-    started = time.monotonic()
-    results = model.predict_all(texts) if batched else map(model.predict, texts)
-    return round(sum(len(result.document) for result in results) / (time.monotonic() - started))
-
-
-def speeds(corpora: Path, names: Sequence[str]) -> Iterator[tuple[object, ...]]:
-    documents = [words_of(gold.document) for gold in plugcoref.read(corpora / "gum/dev.conllu.gz")]
-    long = [running_text(document).text for document in documents[::3]]
-    sentences = ([d.words[n] for n in nodes] for d in documents for nodes in d.sentences)
-    short = [running_text(Document.from_sentences([words])).text for words in sentences][:1000]
-    for name in names:
-        model = plugcoref.load(name)
-        yield name, speed(model, long), speed(model, short), speed(model, short, batched=False)
-        yield f"{name}, fp32", speed(plugcoref.load(name, quantize="none"), long), "", ""
-
-
 def main() -> None:
     def flags(parser: ArgumentParser) -> None:
         bundled_flag(parser)
-        parser.add_argument("--only", choices=["accuracy", "fp32", "speed"])
+        parser.add_argument("--only", choices=["accuracy", "fp32"])
 
     args = arguments(__doc__, flags)
     headings = ("protocol", "CoNLL F1", "exact match", "calibration error", "speakers")
@@ -87,9 +66,6 @@ def main() -> None:
         if args.only in (None, "fp32"):
             plain = plugcoref.load(name, quantize="none")
             table((f"{name}, fp32", *headings), accuracy(args.corpora, plain, 2))
-    if args.only in (None, "speed"):
-        columns = ("long texts", "1,000 sentences", "the same, one call each")
-        table(("words a second", *columns), speeds(args.corpora, args.models))
 
 
 if __name__ == "__main__":

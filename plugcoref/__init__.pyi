@@ -9,8 +9,10 @@ from . import (
     testing as testing,
 )
 from ._version import __version__ as __version__
-from .api import Model as Model, load as load, train as train, train_many as train_many
 from .api.inspection import Inspection as Inspection, inspect as inspect
+from .api.loading import load as load
+from .api.model import Model as Model
+from .api.training import train as train, train_many as train_many
 from .corpus import (
     Annotated as Annotated,
     Annotation as Annotation,

@@ -7,17 +7,19 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..api import Model
-from ..api.model import parts_of, with_run_options
+from ..api.model import Model, parts_of, with_run_options
 from ..corpus import Annotated
 from ..corpus.given_inputs import Task
 from ..formats.inputs import read_inputs
 from ..util.errors import EndpointChanged, PlugcorefError, warn
 from ..util.progress import Progress
+from ..util.provenance import follows_plugins, loaded_code
 from ..util.replies import Replies
 from . import workers
 from .journal import Journal
 from .working import WorkerSpec, worker_spec
+
+_SHORT_RUN = 3  # seconds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +51,10 @@ class BatchRun:
             yield from self._together(list(tasks))
             return
         spec = worker_spec(self.model, self.model_paths, self.options, self.keywords)
-        journal = Journal(self.output, spec.name)
+        is_here = self.jobs == 1 and not self.scheduler
+        # A plugin's files are noted before they can change, and an endpoint's replies at once.
+        may_wait = is_here and parts_of(self.model).pipeline and not follows_plugins()
+        journal = Journal(self.output, spec.name, _SHORT_RUN if may_wait else 0)
         # What another model has said must not be resumed either.
         stack.push(lambda error, *_: journal.close(finished=error in (None, EndpointChanged)))
         pool = stack.enter_context(self._pool(spec, journal.replies))
@@ -71,7 +76,7 @@ class BatchRun:
         self, spec: WorkerSpec, replies: Replies | None
     ) -> AbstractContextManager[tuple[workers.Submit, int]]:
         if self.scheduler:  # on whose machines nobody would remove the replies
-            return workers.cluster(spec, self.scheduler)
+            return workers.cluster(replace(spec, code=loaded_code()), self.scheduler)
         if self.jobs > 1:
-            return workers.processes(replace(spec, replies=replies), self.jobs)
+            return workers.processes(replace(spec, replies=replies, code=loaded_code()), self.jobs)
         return workers.here(with_run_options(self.model, replies=replies), self.keywords)

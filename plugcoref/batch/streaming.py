@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from ..api import Model
+from ..api.model import Model
 from ..corpus import Annotated
 from ..formats.json_reader import read_line
 from ..formats.json_writer import JsonWriter

@@ -9,17 +9,15 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
-from ..api import Model
-from ..api.model import parts_of
+from ..api.model import Model, parts_of
 from ..corpus import Annotated
 from ..corpus.document import document_error
 from ..corpus.given_inputs import Task
-from ..util.cache import Key
 from ..util.errors import FatalError, PlugcorefError, warn
 from ..util.extras import require
 from ..util.processes import process_pool, shared_value
 from .journal import Journal
-from .records import from_record, to_record
+from .records import from_record
 from .working import WorkerSpec, WorkResult, attempt, work
 
 Submit = Callable[[Task], Callable[[], WorkResult]]  # starts a task, and gives a way to wait for it
@@ -48,7 +46,8 @@ class _Batches:
         documents, mentions = [task.document for task in tasks], [task.mentions for task in tasks]
         with suppress(PlugcorefError):  # then each is tried alone, which shows whose error it is
             for result in self._model.predict_all(documents, mentions=mentions, **self._keywords):
-                yield WorkResult(to_record(tasks.popleft().document, result), [], {})
+                tasks.popleft()
+                yield WorkResult(result, [], {})
         yield from (attempt(self._model, self._keywords, task) for task in tasks)
 
 
@@ -136,23 +135,23 @@ def run(
 ) -> Iterator[Annotated | PlugcorefError]:
     started = deque[Callable[[], Annotated | PlugcorefError]]()
 
-    def finish(task: Task, key: Key, wait: Callable[[], WorkResult]) -> Annotated | PlugcorefError:
+    def finish(task: Task, wait: Callable[[], WorkResult]) -> Annotated | PlugcorefError:
         result, notes, code = wait()
         journal.note(code)
         for note in notes:
             warn(note)
         if isinstance(result, PlugcorefError):
             return result
-        journal.add(key, result)
-        return from_record(task.document, result)
+        journal.add(task, result)
+        return result if isinstance(result, Annotated) else from_record(task.document, result)
 
     for task in tasks:
         if isinstance(task, PlugcorefError):
             started.append(partial(lambda error: error, task))
-        elif record := journal.get(key := journal.key(task)):
+        elif record := journal.get(task):
             started.append(partial(from_record, task.document, record))
         else:
-            started.append(partial(finish, task, key, submit(task)))
+            started.append(partial(finish, task, submit(task)))
         if len(started) >= ahead:
             yield started.popleft()()
     while started:

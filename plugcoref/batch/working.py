@@ -13,9 +13,9 @@ from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from ..api import Model
-from ..api.model import as_bytes, from_bytes, is_default, parts_of, with_run_options
+from ..api.model import Model, as_bytes, from_bytes, is_default, parts_of, with_run_options
 from ..api.opening import needs_no_file
+from ..corpus import Annotated
 from ..corpus.given_inputs import Task
 from ..data import model_file
 from ..util.errors import FatalError, PlugcorefError, PlugcorefWarning
@@ -33,9 +33,9 @@ from .records import Record, to_record
 
 
 class WorkResult(NamedTuple):
-    """What a worker sends back for one document."""
+    """Of one document. A worker sends a `Record`."""
 
-    result: Record | PlugcorefError
+    result: Annotated | Record | PlugcorefError
     warnings: list[str]
     code: Code  # that a worker has imported for this run
 
@@ -50,7 +50,7 @@ class WorkerSpec:
     keywords: Mapping[str, Any]  # of `predict`
     is_default: bool  # as in `LoadOptions`
     replies: Replies | None = None  # where a worker on this machine keeps an endpoint's
-    code: Code = field(default_factory=loaded_code)
+    code: Code = field(default_factory=dict)  # that the workers must have too
     token: str = field(default_factory=lambda: uuid4().hex)  # of this one run
 
 
@@ -82,7 +82,7 @@ def worker_spec(
 def attempt(model: Model, keywords: Mapping[str, Any], task: Task) -> WorkResult:
     try:
         result = model.predict(task.document, mentions=task.mentions, **keywords)
-        return WorkResult(to_record(task.document, result), [], {})
+        return WorkResult(result, [], {})
     except PlugcorefError as error:
         return WorkResult(error, [], {})
 
@@ -103,11 +103,12 @@ class _Worker:
             if spec.token != self._token:
                 self._load(spec)
                 caught.clear()  # the process that started the run has said the same
-            outcome = attempt(self._model, spec.keywords, task)
+            result = attempt(self._model, spec.keywords, task).result
+            result = to_record(task.document, result) if isinstance(result, Annotated) else result
             if self._mark != code_mark():
                 self._mark, self._code = code_mark(), self._checked_code(spec)
             said = [str(w.message) for w in caught if w.category is PlugcorefWarning]
-            return WorkResult(outcome.result, said, self._code)
+            return WorkResult(result, said, self._code)
 
     def _load(self, spec: WorkerSpec) -> None:
         self._first_modules = self._first_modules or frozenset(sys.modules)

@@ -65,7 +65,6 @@ def run(args: Namespace) -> int:
     from ..batch.outputs import check_target, holds_several, output_names, write_each
     from ..batch.run import BatchRun
     from ..batch.streaming import STREAM, arriving, write_lines
-    from ..evaluation import score
     from ..formats import read, write
     from ..formats.antecedents import antecedent_lines, candidate_lines
     from ..formats.inputs import files_of
@@ -140,6 +139,8 @@ def run(args: Namespace) -> int:
         if failures and not count:
             raise PlugcorefError("no document could be resolved, so nothing is written")
         if key is not None and not failures:  # here, so that a wrong key leaves no output behind
+            from ..evaluation import score
+
             print(score(key, response))
 
     def write_all() -> None:

@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..api import load
+    from ..api.loading import load
     from ..backends.llm.settings import LlmSettings
     from ..experiments.sweep import plot, score_at, score_oracle
     from ..formats import read

@@ -17,7 +17,6 @@ from ..graph import Arcs, ScoredArcs
 from ..graph.access import scored_arcs_of, table_of
 from ..graph.clustering import AttributedQuotation, Clustering, ProbableLink
 from ..lang.participants import JAPANESE_PARTICLES
-from ..people.clusterer import people
 from .average_link import average_link
 from .names import kept_apart
 from .participants import by_speakers
@@ -91,6 +90,13 @@ class DistinctNames:
         if not (is_book and _lead_back(arcs)):
             return arcs
         return _with_scores(kept_apart(arcs), scored_arcs_of(arcs.graph) or (arcs, scores))
+
+
+def people(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Clustering:
+    """For English stories and conversations: works out who speaks, and keeps people apart."""
+    from ..people.clusterer import cluster_people  # which a model without it need not wait for
+
+    return cluster_people(arcs, scores)
 
 
 def multilingual(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs | ScoredArcs:

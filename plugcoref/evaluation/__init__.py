@@ -1,7 +1,5 @@
 """Coreference metrics that agree with the CoNLL reference scorer and the CorefUD scorer."""
 
-from .protocol import Protocol
-from .scorer import score
-from .scores import Score, Scores, macro_average
+import lazy_loader
 
-__all__ = ["Protocol", "Score", "Scores", "macro_average", "score"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from ..api import Model
-from ..api.model import parts_of, variant_of
+from ..api.model import Model, parts_of, variant_of
 from ..corpus import Annotated, Mention
 from ..evaluation import Scores, score
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..api import Model
-from ..api.model import variant_of
+from ..api.model import Model, variant_of
 from ..backends.llm.prompts import Prompting, Session, gold_turns
 from ..backends.llm.settings import PromptSettings
 from ..corpus import Annotated

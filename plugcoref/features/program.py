@@ -114,7 +114,8 @@ class Program:
             elif coding == "vector":
                 distinct, rows = tf_idf(column(name))
                 columns[row, 1:] = rows + sum(map(len, vectors))
-                vectors.append((distinct * VECTOR_LENGTH).round().astype(np.int16))
+                distinct *= VECTOR_LENGTH
+                vectors.append(distinct.round(out=distinct).astype(np.int16))
             else:
                 columns[row] = hash_column(column(name))
         set_offsets = np.zeros((len(self._sets) + 1, size + 1), dtype=np.int32)

@@ -92,7 +92,9 @@ def unambiguous(
     reach = -1
     for mention in sorted(mentions, key=text_order):
         if mention.first > reach:
-            overlapping = []
+            overlapping, reach = [mention], mention.last
+            kept.append(mention)
+            continue
         rivals = overlapping
         if all(len(m.parts) == 1 for m in (mention, *overlapping)):
             # Nesting is never ambiguous, and the widest crossing one stands for the others.

@@ -27,7 +27,7 @@ _SPAN = re.compile(r"(T\S+)\s+(\S+)\s+(\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\
 _OTHER = re.compile(r"(\*|[REAMN#]\d\S*)\s+(\S+)(.*)")
 _KINDS = {"E": "events", "A": "attributes", "M": "attributes", "N": "normalisations", "#": "notes"}
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each character is a word
-_WORD = re.compile(
+_WORD = (  # not compiled until it is needed, since that is slow
     rf"[{_UNSPACED}]|(?:Mrs?|Ms|Dr|St|Prof|[A-Z](?:\.[A-Z])+)\.|\d+(?:[.,:]\d+)+"
     rf"|\w{{1,9}}(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|[^\W{_UNSPACED}]+|\.{{3}}|\S"
 )
@@ -116,7 +116,7 @@ def _document(text: str, id: str) -> Document:
     marks = {ord(c): "a" for c in set(text) if unicodedata.category(c).startswith("M")}
     sentences, offsets = list[list[str]](), list[tuple[int, int]]()
     for line in re.finditer(r"[^\r\n]+", spelt := text.translate(marks)):
-        own = [word.span() for word in _WORD.finditer(spelt, *line.span())]
+        own = [word.span() for word in re.compile(_WORD).finditer(spelt, *line.span())]
         sentences += guess_sentences([text[start:end] for start, end in own])
         offsets += own
     return Document.from_sentences(sentences, id, text=text, offsets=offsets)

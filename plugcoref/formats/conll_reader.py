@@ -11,6 +11,7 @@ from itertools import accumulate, groupby, pairwise, zip_longest
 from sys import intern
 from typing import NamedTuple, cast
 
+from .._ext.columns import where
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import Verbatim, text_order, verbatim_of, with_verbatim
 from ..corpus.document import with_source
@@ -30,7 +31,8 @@ _BLANK_CELLS = frozenset(("-", "_", ""))
 _BLANK_VALUES = _BLANK_CELLS | {"*"}
 _FULL_WIDTH = 11  # columns up to the names; predicate arguments and coreference follow
 _LAYER_COLUMNS = {"xpos": 4, "parse": 5, "lemmas": 6, "speakers": 9, "names": 10}
-_FILE_COLUMN, _SENTENCE_COLUMN, _ECB_WORD_COLUMN = 2, 3, 5  # in Cattan et al.'s layout
+_ECB_WIDTH, _FILE_COLUMN, _SENTENCE_COLUMN, _ECB_WORD_COLUMN = 8, 2, 3, 5  # as in Cattan et al.
+_SAMPLED_ROWS = 50
 
 
 class ConllRemainder(NamedTuple):
@@ -67,13 +69,25 @@ class _Block:
             self.before_row[at] = f"{earlier}{text}\n"
 
 
+class _Table(NamedTuple):
+    """A block's rows, as columns."""
+
+    columns: Sequence[Sequence[str]]
+    cells: Sequence[str]  # of coreference
+    index_column: int | None
+    sentence_starts: list[int]
+
+
 def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
     for count, block in enumerate(_blocks(lines, path), 1):
+        if table := _regular_table(block):
+            yield _parse(block, table, path, count)
+            continue
         rows = [_split(r) if " " in r or r[-1] == "\t" else r.split("\t") for r in block.rows]
-        if rows and all(len(row) == 8 and row[6] in ("True", "False") for row in rows):
+        if rows and all(len(row) == _ECB_WIDTH and row[6] in ("True", "False") for row in rows):
             yield from list(_ecb_documents(block, rows, path, count))
         else:
-            yield _parse(block, rows, path, count)
+            yield _parse(block, _table(block, rows, path), path, count)
 
 
 def _blocks(lines: Iterable[str], path: str) -> Iterator[_Block]:
@@ -152,15 +166,33 @@ def _failing(block: _Block, path: str) -> Fail:
     return lambda cause, node: PlugcorefError(cause, path, block.row_lines[node])
 
 
-def _parse(block: _Block, rows: list[list[str]], path: str, count: int) -> Annotated:
-    fail = _failing(block, path)
-    index_column = _index_column(rows)
-    starts = _sentence_starts(block, rows, index_column)
-    cells = _take_cells(rows, starts, fail)
-    columns = list(zip_longest(*rows, fillvalue="-"))
+def _regular_table(block: _Block) -> _Table | None:
+    """Most files have tabs, one width and numbered entities, and need no look at each row."""
+    widths, text = {row.count("\t") + 1 for row in block.rows}, "\t".join(block.rows)
+    if len(widths) != 1 or widths & {1, _ECB_WIDTH} or " " in text or "\t\t" in f"{text}\t":
+        return None
+    width, values = widths.pop(), text.split("\t")
+    columns = [values[at::width] for at in range(width)]
+    if not all(map(_NUMBERED_CELL.fullmatch, set(columns[-1]) - _BLANK_CELLS)):
+        return None
+    column = _index_column([row.split("\t") for row in block.rows[:_SAMPLED_ROWS]])
+    starts = _sentence_starts(block, None if column is None else columns[column])
+    return _Table(columns[:-1], columns[-1], column, starts)
+
+
+def _table(block: _Block, rows: list[list[str]], path: str) -> _Table:
+    column = _index_column(rows)
+    indices = None if column is None else [row[column] if row[column:] else "" for row in rows]
+    starts = _sentence_starts(block, indices)
+    cells = _take_cells(rows, starts, _failing(block, path))
+    return _Table(list(zip_longest(*rows, fillvalue="-")), cells, column, starts)
+
+
+def _parse(block: _Block, table: _Table, path: str, count: int) -> Annotated:
+    (columns, cells, index_column, starts), fail = table, _failing(block, path)
     word_column = 0 if index_column is None else index_column + 1
-    if rows and len(columns) <= word_column:
-        columns = [("_",) * len(rows)] * (word_column + 1)
+    if cells and len(columns) <= word_column:
+        columns = [("_",) * len(cells)] * (word_column + 1)
 
     def layer(name: str) -> tuple[str, ...] | None:
         column = _LAYER_COLUMNS[name]
@@ -176,7 +208,7 @@ def _parse(block: _Block, rows: list[list[str]], path: str, count: int) -> Annot
     document_id, metadata = identity(block.header) or (default_id(path, count), {"unnamed": "yes"})
     document = Document(
         id=document_id,
-        words=tuple(map(intern, columns[word_column])) if rows else (),
+        words=tuple(map(intern, columns[word_column])) if cells else (),
         sentence_starts=tuple(starts),
         xpos=layer("xpos"),
         parse=parse,
@@ -187,7 +219,8 @@ def _parse(block: _Block, rows: list[list[str]], path: str, count: int) -> Annot
     )
     known = {*range(word_column + 1)}
     known.update(at for name, at in _LAYER_COLUMNS.items() if getattr(document, name))
-    others = [at for at, c in enumerate(columns) if at not in known and set(c) - _BLANK_VALUES]
+    unknown = (at for at in range(len(columns)) if at not in known)
+    others = [at for at in unknown if not _BLANK_VALUES.issuperset(columns[at])]
     unmodelled = {
         "documents' predicate-argument columns": any(at >= _FULL_WIDTH for at in others),
         "documents' other columns": any(at < _FULL_WIDTH for at in others),
@@ -238,7 +271,7 @@ def _annotated(
     remainder: ConllRemainder,
     unread: Sequence[str],
 ) -> Annotated:
-    marked = {node: cell for node, cell in enumerate(cells) if cell not in _BLANK_CELLS}
+    marked = {node: cells[node] for node in where(cells, set(cells) - _BLANK_CELLS)}
     litter = [
         ("coreference cells' text that is no bracket", block.row_lines[node])
         for node, cell in marked.items()
@@ -272,7 +305,7 @@ def split_header(header: str) -> tuple[str, int]:
 
 def _index_column(rows: Sequence[list[str]]) -> int | None:
     """The column that numbers the words, which the word follows."""
-    sample = rows[:50]
+    sample = rows[:_SAMPLED_ROWS]
     for column in (2, 0, 1):
         numbered = sum(len(row) > column + 1 and row[column].isdecimal() for row in sample)
         if 2 * numbered > len(sample):
@@ -280,17 +313,16 @@ def _index_column(rows: Sequence[list[str]]) -> int | None:
     return None
 
 
-def _sentence_starts(block: _Block, rows: Sequence[list[str]], column: int | None) -> list[int]:
-    if not rows:
+def _sentence_starts(block: _Block, indices: Sequence[str] | None) -> list[int]:
+    if not (rows := block.rows):
         return []
     after_blank = {
         row
         for row, text in block.before_row.items()
         if row < len(rows) and (text.startswith("\n") or "\n\n" in text)
     }
-    if column is not None:
-        indices = [row[column] if len(row) > column else "" for row in rows]
-        restarts = [node for node, index in enumerate(indices) if index == indices[0]]
+    if indices is not None:
+        restarts = where(indices, indices[:1])
         # Where numbering restarts it is the surer guide: blank lines get lost and added.
         numbered_per_sentence = len(restarts) > 1 or len(after_blank) > 0.9 * len(rows)
         if numbered_per_sentence and len(restarts) < len(rows):
@@ -404,17 +436,14 @@ def _check_trees(parse: Sequence[str], starts: Sequence[int], fail: Fail) -> Non
 def _names(column: Sequence[str] | None) -> tuple[str, ...] | None:
     if column is None or not any(cell.startswith("(") for cell in column):
         return None
-    tags, inside = [], "O"
-    for cell in column:
-        if cell == "*":
-            tags.append(inside)
-            continue
-        if cell.startswith("("):
+    tags, inside, after = list[str](), "O", 0
+    for node in where(column, set(column) - {"*"}):
+        tags += [inside] * (node - after)
+        if (cell := column[node]).startswith("("):
             kind = cell.strip("()*")
             tags.append(intern(f"B-{kind}"))
             inside = intern(f"I-{kind}")
         else:
             tags.append(inside)
-        if cell.endswith(")"):
-            inside = "O"
-    return tuple(tags)
+        inside, after = "O" if cell.endswith(")") else inside, node + 1
+    return (*tags, *[inside] * (len(column) - after))

@@ -57,7 +57,12 @@ class ConllWriter(Writer):
         if self._shared_header(annotated) is None:
             # Before the header, where the reference scorer does not count it as a word.
             pieces[0] = "\n".join([*inputs_notes(annotation), pieces[0]])
-        return "".join(p + cells.get(at, blank) for at, p in enumerate(pieces[:-1])) + pieces[-1]
+        joined = [blank] * (2 * len(pieces) - 1)
+        joined[::2] = pieces
+        for node, cell in cells.items():
+            if node + 1 < len(pieces):
+                joined[2 * node + 1] = cell
+        return "".join(joined)
 
     def _cells(self, annotated: Annotated) -> dict[int, str]:
         entities = flat_entities(annotated, self.losses)

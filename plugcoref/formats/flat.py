@@ -14,14 +14,17 @@ EMPTY_NODES, ZEROS = "empty nodes", "zero mentions (left out)"
 
 def word_span(document: Document, positions: list[int], mention: Mention) -> Mention | None:
     """The span of words that covers a mention; None if it has only empty nodes."""
-    words = [node for node in mention.nodes if node not in document.empty_nodes]
+    empty, nodes = document.empty_nodes, mention.nodes
+    words = [node for node in nodes if node not in empty] if empty else nodes
+    if not empty and nodes and len(nodes) == nodes[-1] - nodes[0] + 1:
+        return Mention(nodes)
     return Mention.span(positions[words[0]], positions[words[-1]]) if words else None
 
 
 def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
     """The entities over word positions, with no heads. What does not fit is counted."""
     document, annotation = annotated
-    positions = word_positions(document)
+    positions, empty = word_positions(document), set(document.empty_nodes)
     losses[EMPTY_NODES] += len(document.empty_nodes)
     source = source_of(document)
     had_heads = source.format == "conllu" if source else document.text is None
@@ -36,7 +39,7 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
             elif owners.setdefault(span, mention.nodes) != mention.nodes:
                 losses["mentions whose words another mention already covers (left out)"] += 1
             else:
-                gaps = len(span.nodes) > sum(n not in document.empty_nodes for n in mention.nodes)
+                gaps = len(span.nodes) > len(mention.nodes) - len(empty.intersection(mention.nodes))
                 losses["discontinuous mentions (written as the span that covers them)"] += gaps
                 losses["mention heads"] += had_heads and mention.head is not None
                 mentions.append(span)

@@ -12,7 +12,7 @@ from typing import IO
 from ..util.errors import PlugcorefError
 from ..util.files import StrPath, check_text_name, check_writable, write_text
 from ..util.overwriting import Outputs, guard
-from ..util.provenance import loaded_code, paths_in
+from ..util.provenance import loaded_paths
 from .reading import is_corpus_file, is_standoff_text
 
 
@@ -30,7 +30,9 @@ def check_outputs(outputs: Iterable[StrPath | None], inputs: Iterable[StrPath | 
         seen.add(real)
     if not (replaced := Outputs(paths)):
         return
-    for path in (*filter(None, inputs), *paths_in(loaded_code())):
+    for loaded in loaded_paths():
+        replaced.check_input(loaded)
+    for path in filter(None, inputs):
         for file in _corpus_files(Path(path), replaced) if os.path.isdir(path) else [path]:
             replaced.check_input(file)
     guard(replaced)

@@ -15,7 +15,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 if TYPE_CHECKING:
-    from ..api import Model
+    from ..api.model import Model
     from ..corpus import Document
 
 _FILE = "model.npz"

@@ -27,8 +27,7 @@ BOOK = 4000  # words; twice as many as the longest documents that the models are
 _SCENE = 300  # words
 
 
-def people(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Clustering:
-    """For English stories and conversations: works out who speaks, and keeps people apart."""
+def cluster_people(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Clustering:
     graph = arcs.graph
     scored = scored_arcs_of(graph) or ScoredArcs(arcs, scores)
     mentions = PersonMentions(table_of(graph), graph.hints)

@@ -16,8 +16,8 @@ from .tokens import unescape
 
 _CLINGS_LEFT = re.compile(r"[.,;:!?%)\]}…”’»/-]+|n['’]t|['’](s|re|ve|ll|d|m)?|—|''", re.IGNORECASE)
 _CLINGS_RIGHT = re.compile(r"[(\[{$£€#“‘«„/-]+|—|``")
-# Thai, Lao, Burmese, Khmer, and Chinese and Japanese with their marks.
-UNSPACED = re.compile(
+# Thai, Lao, Burmese, Khmer, and Chinese and Japanese with their marks. It is slow to compile.
+UNSPACED = (
     "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f]"
 )
 _ELISION = re.compile(r"[^\W\d]+['’] [aeiouyhàâèéêëìîïòôùœ]", re.IGNORECASE)  # l'aube, dell'anno
@@ -81,5 +81,6 @@ def guessed_spaces(document: Document, *, english_spaces: bool = False) -> list[
         for at, (before, word) in enumerate(pairwise(words), 1):
             seam = before[-1:] + word[:1]
             if not seam.isalnum() or not seam.isascii():
-                spaces[at] &= not (UNSPACED.search(seam) or _ELISION.match(f"{before} {word}"))
+                is_unspaced = not seam.isascii() and re.search(UNSPACED, seam)
+                spaces[at] &= not (is_unspaced or _ELISION.match(f"{before} {word}"))
     return spaces

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ..api import train
+from ..api.training import train
 from ..backends.syntax_finder import SyntaxFinder
 from ..corpus import Annotated, Document
 from ..corpus.given_inputs import Task

@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..api import Model, load, train
+from ..api.loading import load
+from ..api.model import Model
+from ..api.training import train
 from ..backends.learner import LearnerBackend
 from ..corpus import Annotated
 from ..evaluation import score

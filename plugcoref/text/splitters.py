@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from ..syntax.spelling import UNSPACED
@@ -34,4 +35,4 @@ def load_parser(name: str | None, language: str, dialogue: bool) -> TextParser:
 def is_unspaced(text: str) -> bool:
     """Whether much of it is in a script that has no spaces between its words."""
     sample = text[:2000]
-    return 3 * len(UNSPACED.findall(sample)) > len(sample)
+    return not sample.isascii() and 3 * len(re.findall(UNSPACED, sample)) > len(sample)

@@ -97,6 +97,11 @@ def _forget_readers_of_edited_data() -> None:
             _read[name] = _Read(["", path], stamp, set())
 
 
+def follows_plugins() -> bool:
+    """Whether any plugin that is not built in has been loaded."""
+    return bool(_plugin_packages)
+
+
 def code_mark() -> object:
     """It changes whenever `loaded_code` may have, and is quick to get."""
     return len(sys.modules), len(_read)
@@ -122,6 +127,14 @@ def is_data(name: str) -> bool:
 def paths_in(code: Code) -> list[str]:
     """Its files, without the folders that were only listed."""
     return [entry[1] for name, entry in code.items() if entry[1:] and not name.startswith(_FOLDER)]
+
+
+def loaded_paths() -> list[str]:
+    """Of all the modules and plugins' data that this process has read. It digests none of them."""
+    modules = (module for module in list(sys.modules.values()) if isinstance(module, ModuleType))
+    files = (vars(module).get("__file__") for module in modules)
+    data = paths_in({name: read.entry for name, read in list(_read.items())})
+    return [*(file for file in files if isinstance(file, str)), *data]
 
 
 def first_difference(own: Code, other: Code) -> str | None:

@@ -57,13 +57,30 @@ def test_two_runs_with_one_output_share_nothing(tmp_path):
     with pytest.warns(plugcoref.PlugcorefWarning, match="another run is writing"):
         second = Journal(str(tmp_path / "out"), "another model")
     task = Task(plugcoref.Document.from_sentences([["a"]]))
-    assert first.key(task).name != second.key(task).name
-    first.add(first.key(task), {"by": 1})
-    second.add(second.key(task), {"by": 2})
+    assert first._key(task).name != second._key(task).name
+    first.add(task, {"by": 1})
+    second.add(task, {"by": 2})
     second.close(finished=True)
     first.close(finished=False)
     again = Journal(str(tmp_path / "out"), "one model")
-    assert again.get(again.key(task)) == {"by": 1}
+    assert again.get(task) == {"by": 1}
+
+
+@pytest.mark.parametrize("ending", ["finished", "stopped", "late"])
+def test_a_short_run_writes_nothing_unless_it_is_stopped(ending, tmp_path, monkeypatch):
+    monkeypatch.setenv("PLUGCOREF_CACHE", str(tmp_path / "cache"))
+    journal = Journal("out", "a model", delay=60)
+    first, second = (Task(plugcoref.Document.from_sentences([[word]])) for word in "ab")
+    journal.add(first, {"by": 1})
+    assert not (tmp_path / "cache").exists()
+    if ending == "late":
+        journal._due = 0
+    journal.add(second, {"by": 2})
+    assert (tmp_path / "cache").exists() == (ending == "late")
+    journal.close(finished=ending == "finished")
+    again = Journal("out", "a model", delay=60)
+    expected = [None, None] if ending == "finished" else [{"by": 1}, {"by": 2}]
+    assert [again.get(first), again.get(second)] == expected
 
 
 def test_a_clusters_workers_run_the_plugin_as_it_is_now(cli, tmp_path):

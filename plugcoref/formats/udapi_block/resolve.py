@@ -7,7 +7,7 @@ from typing import Any
 
 from udapi.core.block import Block
 
-from ...api import load
+from ...api.loading import load
 from ...corpus import Annotated
 from ...syntax import with_heads
 from ...syntax.view import empty_node_governors
