@@ -66,7 +66,7 @@ def models(args: Namespace) -> Iterator[tuple[object, ...]]:
         }
         if args.against:
             runners[f"{name} of {args.against.name}"] = args.against, (name,)
-        starts, seconds = defaultdict(list), defaultdict(list)
+        starts, seconds = defaultdict[str, list[Run]](list), defaultdict[str, list[Any]](list)
         for turn in range(args.rounds):
             for title, (version, model) in runners.items():
                 starts[title] += [python(version, WORK, "-", *model) for _ in range(2)]

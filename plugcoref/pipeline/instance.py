@@ -153,10 +153,16 @@ class Instance(GraphContext):
 
     def score(self, scorer: ArcScorer, found: Sequence[DocumentMentions]) -> Floats:
         """The scores of the search space: (arcs, labels)."""
+        return self.scores(self.bind(scorer, found))
+
+    def bind(self, scorer: ArcScorer, found: Sequence[DocumentMentions]) -> GraphScorer:
         with plugin_errors(scorer.bind):
             bound, self.score_scale = scorer.bind(self.features, found), scorer.scale
         if self._approach.build_entities and isinstance(bound, ScoresEntities):
             self.entity_vectors = bound.entity_vectors()
+        return bound
+
+    def scores(self, bound: GraphScorer) -> Floats:
         with self.bound(bound):
             return scores_of(bound, self.arcs, self._approach)
 

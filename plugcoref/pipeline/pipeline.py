@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import accumulate, chain, starmap
+from itertools import accumulate, chain
 from typing import Any
 
 from ..corpus import Annotated, Annotation, Document
@@ -48,6 +48,7 @@ LAYERS = {
     "feats": "morphological features",
 }
 _PREDICTED = ("upos", "xpos", "heads", "deprels")  # the layers that rewriting reads
+_BATCH = 64  # documents
 
 
 def layers_of(document: Document) -> list[str]:
@@ -104,10 +105,8 @@ class Pipeline(Resolver):
     def resolve(self, tasks: Iterable[Task], options: PredictOptions) -> Iterator[Annotated]:
         scope, subtopics = options.settings.scope, options.settings.subtopics
         if scope == "document":
-            if isinstance(self.scorer, Batching):
-                yield from starmap(self._resolve_alone, self.scorer.read_ahead(tasks, options))
-            else:
-                yield from (self._resolve_alone(task, options) for task in tasks)
+            for batch in self._batches(tasks, options):
+                yield from self._resolve_each(batch)
             return
         tasks = list(tasks)
         results: dict[int, Annotated] = {}
@@ -131,11 +130,14 @@ class Pipeline(Resolver):
             yield self._explanation(instance, annotation, dict(zip(members, starts, strict=False)))
 
     def find(self, task: Task, options: PredictOptions) -> DocumentMentions:
+        return encoded(self.scorer, self._found(task, options), options)
+
+    def _found(self, task: Task, options: PredictOptions) -> DocumentMentions:
         found = find(task, self.finder, self.approach.find_mentions, self.conventions, options)
         self._check_layers(task.document)
         if options.scheme.zeros:
             self._check_zeros(task, options.scheme_name)
-        return encoded(self.scorer, found, options)
+        return found
 
     def instance(
         self, found: Sequence[DocumentMentions], memory: ArcMemory | None = None
@@ -175,10 +177,40 @@ class Pipeline(Resolver):
             return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
         return annotation
 
+    def _batches(
+        self, tasks: Iterable[Task], options: PredictOptions
+    ) -> Iterator[list[tuple[Task, PredictOptions]]]:
+        """Documents that the scorer has read together stay together."""
+        if not isinstance(self.scorer, Batching):
+            yield from ([(task, options)] for task in tasks)
+            return
+        batch = []
+        for task, own in self.scorer.read_ahead(tasks, options):
+            batch.append((task, own))
+            if own.read_ahead is None or len(batch) == _BATCH:
+                yield batch
+                batch = []
+        yield batch
+
     @collection_paused()
-    def _resolve_alone(self, task: Task, options: PredictOptions) -> Annotated:
-        found = self.find(task, options)
-        instance, scores = self.score([found])
+    def _resolve_each(self, batch: Sequence[tuple[Task, PredictOptions]]) -> list[Annotated]:
+        """A stage at a time, whose code and weights then stay in the processor's cache."""
+        found = [self._found(*each) for each in batch]
+        found = [encoded(self.scorer, own, each[1]) for own, each in zip(found, batch, strict=True)]
+        instances = [self.instance([own]) for own in found]
+        bound = [each.bind(self.scorer, [own]) for each, own in zip(instances, found, strict=True)]
+        scores = list(map(Instance.scores, instances, bound))
+        del bound  # a book's vectors need not outlast its scores
+        return list(map(self._finished, batch, found, instances, scores))
+
+    def _finished(
+        self,
+        given: tuple[Task, PredictOptions],
+        found: DocumentMentions,
+        instance: Instance,
+        scores: Floats,
+    ) -> Annotated:
+        task, options = given
         annotation = self.decide(instance, scores, options, self.decisions.threshold)
         if found.document.heads is None and found.syntax.document.heads:
             layers = {name: getattr(found.syntax.document, name) for name in _PREDICTED}

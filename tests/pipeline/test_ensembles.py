@@ -83,8 +83,8 @@ def test_networks_find_mentions_together_and_share_their_encoder(
     document = plugcoref.Document.from_sentences([["Ada", "fed", "her", "cat", "."]] * 2)
     alone = scores(plugcoref.load(good), document)
     assert scores(plugcoref.load([good, good]), document) == pytest.approx(alone, abs=1e-4)
-    both, calls, blocks = plugcoref.load([bad, good]), [], TextEncoder.blocks
+    both, calls, blocks = plugcoref.load([bad, good]), [], TextEncoder.batches
     assert f1(both, train_set[:4]) > f1(plugcoref.load(bad), train_set[:4]) + 20
-    monkeypatch.setattr(TextEncoder, "blocks", lambda *a, **k: calls.append(1) or blocks(*a, **k))
+    monkeypatch.setattr(TextEncoder, "batches", lambda *a, **k: calls.append(1) or blocks(*a, **k))
     both.predict(document)
     assert calls == [1]

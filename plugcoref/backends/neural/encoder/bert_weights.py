@@ -49,8 +49,7 @@ class BertWeights:
 
     def embedded(self, ids: npt.NDArray[np.int64]) -> Array:
         """From (windows, subwords) to (windows, subwords, width)."""
-        words = self._words[ids].astype(np.float16)  # as stored models were trained with them
-        return np.asarray(words + self.positions[: ids.shape[1]], np.float32)
+        return np.asarray(self._words[ids] + self.positions[: ids.shape[1]], np.float32)
 
 
 def _mapped(path: Path, key: str) -> npt.NDArray[Any]:
@@ -58,7 +57,8 @@ def _mapped(path: Path, key: str) -> npt.NDArray[Any]:
     with path.open("rb") as stream:
         own = json.loads(stream.read(size := int.from_bytes(stream.read(8), "little")))[key]
     kind = {"F32": "<f4", "F16": "<f2"}[own["dtype"]]
-    return np.memmap(path, kind, "r", 8 + size + own["data_offsets"][0], tuple(own["shape"]))
+    start = 8 + size + own["data_offsets"][0]
+    return np.asarray(np.memmap(path, kind, "r", start, tuple(own["shape"])))
 
 
 def _plain_name(key: str) -> str:

@@ -6,9 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-import numpy.typing as npt
-
 from ....corpus import Document
 from ....state import Arrays
 from ....util.errors import damaged
@@ -26,7 +23,7 @@ class _ReducedVectors(WordVectors):
     """Made as the encoder goes along. All of a book's own vectors would take gigabytes."""
 
     projections: Array
-    plains: npt.NDArray[np.float16]
+    plains: Array
     probes: SpooledRows
 
     def projected(self, words: slice) -> Tensor:

@@ -20,6 +20,7 @@ from .ops import Layer, Ops, Positions, Tensor
 from .tags import span_words
 
 _DIRECTIONS = ("l0", "l0_reverse")
+_MANY = 4000  # rows; NumPy is slow to halve numbers, and fewer take little memory
 
 
 class NumpyOps(Ops):
@@ -89,7 +90,7 @@ class NumpyOps(Ops):
     numpy = single = array
 
     def empty(self, *shape: int, half: bool = False) -> Tensor:
-        return np.empty(shape, np.float16 if half else np.float32)
+        return np.empty(shape, np.float16 if half and shape[0] > _MANY else np.float32)
 
     def concat(self, parts: Sequence[Tensor], axis: int = 0) -> Tensor:
         return np.concatenate(parts, axis) if parts[1:] else parts[0]

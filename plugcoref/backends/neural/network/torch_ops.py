@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar
@@ -20,8 +19,8 @@ from .tensors import indices, span_means, to_arrays
 
 _Part = TypeVar("_Part", bound=nn.Module | nn.Parameter)
 
-# Half precision does for our weights and adapters, but not for the encoder's own or a plugin's.
-_EXACT = re.compile(r"tuned\.(?!.*/adapter/)|ranker\.plugin\.|reader\.(mean|deviation)")
+# Half precision does for our weights, but not for the encoder's changes or a plugin's.
+_EXACT = ("tuned.", "ranker.plugin.", "reader.mean", "reader.deviation")
 
 
 class TorchOps(nn.Module):
@@ -92,8 +91,11 @@ class TorchOps(nn.Module):
         return torch.no_grad()
 
     def arrays(self) -> Arrays:
-        weights = self.state_dict().items()
-        return to_arrays({name: w if _EXACT.match(name) else w.half() for name, w in weights})
+        weights = self.state_dict()
+        for name, weight in weights.items():
+            if not name.startswith(_EXACT) or torch.equal(weight.half().float(), weight):
+                weights[name] = weight.half()
+        return to_arrays(weights)
 
     @property
     def device(self) -> torch.device:
