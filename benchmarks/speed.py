@@ -29,12 +29,12 @@ from plugcoref.backends.neural.encoder.running_text import TextEncoder
 from plugcoref.syntax.spelling import running_text
 
 WORK = Path(__file__).with_name("timed_work.py")
-PLAIN = "transformers"
+PLAIN, PLAIN_STEP = "transformers", 10  # it is slow, and gets a tenth of the texts
 COLUMNS = {"long": "long texts", "short": "1,000 sentences", "single": "one call each"}
 
 
-def write_texts(corpora: Path, path: Path) -> dict[str, int]:
-    """Returns the number of words for each of `COLUMNS`."""
+def write_texts(corpora: Path, path: Path, step: int) -> dict[str, int]:
+    """One in every `step`. Returns the number of words for each of `COLUMNS`."""
     documents = [words_of(gold.document) for gold in plugcoref.read(corpora / "gum/dev.conllu.gz")]
     sentences = [
         Document.from_sentences([document.words[nodes.start : nodes.stop]])
@@ -42,6 +42,7 @@ def write_texts(corpora: Path, path: Path) -> dict[str, int]:
         for nodes in document.sentences
     ]
     chosen = {"long": documents[::3], "short": sentences[:1000], "single": sentences[:1000:10]}
+    chosen = {name: own[::step] for name, own in chosen.items()}
     texts = {name: [running_text(each).text for each in own] for name, own in chosen.items()}
     path.write_text(json.dumps(texts), encoding="utf-8")
     return {name: sum(map(len, own)) for name, own in chosen.items()}
@@ -57,25 +58,26 @@ def encoder_of(name: str) -> dict[str, Any]:
 
 
 def models(args: Namespace) -> Iterator[tuple[object, ...]]:
-    words = write_texts(args.corpora, texts := args.work / "texts.json")
+    files = {step: args.work / f"texts-{step}.json" for step in (1, PLAIN_STEP)}
+    words = {step: write_texts(args.corpora, path, step) for step, path in files.items()}
     for name in args.models:
         own = encoder_of(name)
-        runners: dict[str, tuple[Path | None, tuple[object, ...]]] = {
-            name: (None, (name,)),
-            f"{PLAIN}, its encoder alone": (None, (PLAIN, own["name"], max(own["layers"]))),
+        plain = PLAIN, own["name"], max(own["layers"])
+        runners: dict[str, tuple[Path | None, int, tuple[object, ...]]] = {
+            name: (None, 1, (name,)),
+            f"{PLAIN}, its encoder alone": (None, PLAIN_STEP, plain),
         }
-        if args.against:
-            runners[f"{name} of {args.against.name}"] = args.against, (name,)
+        if args.against and name != "multilingual":  # which is not in every release
+            runners[f"{name} of {args.against.name}"] = args.against, 1, (name,)
         starts, seconds = defaultdict[str, list[Run]](list), defaultdict[str, list[Any]](list)
-        for turn in range(args.rounds):
-            for title, (version, model) in runners.items():
-                starts[title] += [python(version, WORK, "-", *model) for _ in range(2)]
-                if not (turn and PLAIN in title):  # which takes minutes
-                    seconds[title].append(json.loads(python(version, WORK, texts, *model).stdout))
-        for title in runners:
+        for _round in range(args.rounds):
+            for title, (version, step, model) in runners.items():
+                seconds[title].append(json.loads(python(version, WORK, files[step], *model).stdout))
+                starts[title].append(python(version, WORK, "-", *model))
+        for title, (_, step, _) in runners.items():
             start = min(starts[title])
-            rates = (round(words[c] / min(own[c] for own in seconds[title])) for c in COLUMNS)
-            yield title, f"{start.cpu:.2f}", round(start.megabytes), *rates
+            rates = (words[step][c] / min(own[c] for own in seconds[title]) for c in COLUMNS)
+            yield title, f"{start.cpu:.2f}", round(start.megabytes), *map(round, rates)
 
 
 def best_rate(run: Callable[[], object], operations: float) -> int:

@@ -22,6 +22,7 @@ PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+) ?(.*?)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 NEEDS = {
     "neural": "torch",
+    "annotation": "torch",
     "cross-document": "torch",
     "shared-task": "torch",
     "llm": "peft",
@@ -41,6 +42,8 @@ def command_of(line):
 
 
 def smaller(words):
+    if words[:3] == ["train", "-init", "multilingual"]:
+        return [*words, "-n_iter", 1]
     if "-encoder" not in words:
         return words
     words[words.index("-encoder") + 1] = TINY_LM if "llm" in words else ENCODER
@@ -58,7 +61,12 @@ def test_snippets_run(page, cli, request, monkeypatch):
         request.getfixturevalue("bundled")
     if page.stem in ("people", "raw-text", "rewriting"):
         request.getfixturevalue("bundled_fast")
-    if page.stem == "languages":
+    if page.stem == "annotation":
+        Path("texts").mkdir()
+        Path("texts/a.txt").write_text(
+            "Kata vett egy kalapot. Kata elvesztette a kalapot.", "utf-8"
+        )
+    if page.stem in ("languages", "annotation"):
         request.getfixturevalue("multilingual")
     monkeypatch.setenv("MPLBACKEND", "agg")
     if page.stem != "tutorial":  # which starts from an empty folder

@@ -1,13 +1,16 @@
 """Convert between formats, and count what the target cannot hold.
 
-Reads CoNLL-2012, CoNLL-U, JSON, brat, WebAnno, ECB+ and, with -skeleton, tagged text. Writes the
-first three, tagged text (crac, xml), a page (html), and examples for a language model (chat).
+Reads CoNLL-2012, CoNLL-U, JSON, brat, WebAnno, Label Studio, other tools' output, ECB+ and, with
+-skeleton, tagged text. Writes the first six, of which brat and webanno are a folder, tagged text
+(crac, xml), a page (html), and examples for a language model (chat).
 """
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..util.errors import PlugcorefError
@@ -28,9 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("target", metavar="OUT", help="ends in .conll, .conllu, .jsonl or .html, and perhaps .gz")
     formats = [*writable(), "crac", "xml", "chat"]
     add("-to", choices=formats, help="the format, whatever OUT is called")
-    add(
-        "-skeleton", metavar="FILE", help="the documents that IN is the tagged text or CRAC JSON of"
-    )
+    add("-skeleton", metavar="FILE", help="the documents that IN came from, which get its entities")
     add("-split", choices=["train", "dev", "test", "all"], help="of ECB+ (default: all)")
     add("-kind", choices=["events", "entities", "all"], help="of ECB+ (default: all)")
     add_flags(parser, PromptSettings, _PROMPT_OPTIONS)
@@ -39,18 +40,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     from ..formats import format_of, read, write
     from ..formats.ecbplus import is_ecbplus, read_ecbplus
-    from ..formats.format import listed_extensions, writes
+    from ..formats.folders import check_folder
+    from ..formats.format import installed_formats, listed_extensions, writes_file, writes_folder
     from ..formats.outputs import check_outputs
     from ..formats.tagged_documents import write_tagged
 
     if not (args.to or format_of(args.target)):
-        cause = f"end the name in {listed_extensions(writes)}, or give -to"
+        cause = f"end the name in {listed_extensions(writes_file)}, or give -to"
         raise PlugcorefError(cause, args.target)
     options = given(args, _PROMPT_OPTIONS)
     tagged = args.to in ("crac", "xml")
     if args.to != "chat" and (idle := options.keys() - ({"spans"} if tagged else set())):
         raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
-    check_outputs([args.target], [args.source, args.skeleton])
+    if writes_folder(installed_formats().get(args.to)):
+        check_folder(args.target)
+    else:
+        check_outputs([args.target], [args.source, args.skeleton])
     if args.skeleton:
         documents = _on_skeleton(args.source, args.skeleton)
     elif is_ecbplus(args.source):
@@ -72,11 +77,21 @@ def run(args: Namespace) -> None:
 
 
 def _on_skeleton(source: str, skeleton: str) -> Iterator[Annotated]:
+    from ..corpus.document import source_of
     from ..evaluation.pairing import same_texts
     from ..formats import read
+    from ..formats.notes import read_by_characters
     from ..formats.raw_text import is_json
+    from ..formats.reading import is_corpus_file
+    from ..formats.skeleton import on_skeletons
     from ..formats.tagged_documents import read_tagged
 
-    if not is_json(source):
+    if not (os.path.isdir(source) or is_json(source) or is_corpus_file(Path(source))):
         return read_tagged(source, read(skeleton))
-    return (placed for _, placed in same_texts(list(read(skeleton)), list(read(source))))
+    with read_by_characters():
+        documents, skeletons = list(read(source)), list(read(skeleton))
+    if all(
+        getattr(source_of(document), "format", None) == "crac-json" for document, _ in documents
+    ):
+        return (placed for _, placed in same_texts(skeletons, documents))
+    return on_skeletons(documents, skeletons, source)

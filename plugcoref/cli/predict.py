@@ -62,7 +62,7 @@ def run(args: Namespace) -> int:
     from ..api.loading import with_packed_encoder
     from ..api.model import parts_of
     from ..api.opening import open_model
-    from ..batch.outputs import check_target, holds_several, output_names, write_each
+    from ..batch.outputs import check_target, output_names, write_each
     from ..batch.run import BatchRun
     from ..batch.streaming import STREAM, arriving, write_lines
     from ..formats import read, write
@@ -77,7 +77,7 @@ def run(args: Namespace) -> int:
     files = [] if is_stream else files_of(args.documents, args.split)
     beside = _outputs_beside(args, files)
     _check(args, files, beside)
-    names = output_names(files, args.to) if args.out and holds_several(args.out) else {}
+    names = output_names(files, args.to) if _is_one_for_each(args) else {}
     if names:
         check_target(args.out, names.values(), [*files, *(args.model or ()), args.gold])
     options = with_packed_encoder(args.model or [], given(args, [*PLUGIN_FLAGS, *args.settings]))
@@ -210,18 +210,30 @@ def _outputs_beside(args: Namespace, files: list[str]) -> dict[str, str]:
     return {} if args.out else {file: f"{file}.{args.suffix or 'out'}" for file in files}
 
 
-def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
+def _is_one_for_each(args: Namespace) -> bool:
+    """Whether each input gets an output of its name. A format that is a folder names its own."""
     from ..batch.outputs import holds_several
+    from ..formats.format import installed_formats, writes_folder
+
+    is_folder = writes_folder(installed_formats().get(args.to))
+    return bool(args.out) and holds_several(args.out) and not is_folder
+
+
+def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
     from ..formats import format_of
+    from ..formats.folders import check_folder
+    from ..formats.format import installed_formats, writes_folder
     from ..formats.outputs import check_outputs
     from ..formats.writing import check_name, writable
     from ..util.files import check_text_name
 
-    is_several = bool(args.out) and holds_several(args.out)
+    if is_folder := writes_folder(installed_formats().get(args.to)) and args.out not in (None, "-"):
+        check_folder(args.out)
+    is_several = is_folder or _is_one_for_each(args)
     out = None if args.out == "-" or is_several else args.out
     if args.to and (args.to not in writable() or not (out or is_several)):
         raise PlugcorefError(f"-to goes with a file or folder as -out, and is {either(writable())}")
-    if is_several and not files:
+    if _is_one_for_each(args) and not files:
         raise PlugcorefError("-in - has no files to name the outputs after")
     if args.split and not any(map(os.path.isdir, args.documents)):
         raise PlugcorefError("-split goes with a folder of datasets")

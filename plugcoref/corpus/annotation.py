@@ -159,6 +159,8 @@ class Annotation:
 
     `candidates` holds each mention's k best antecedents, best first, where they were asked for.
     `unlinked` has the mentions that a model found and left out as singletons, if it is known.
+    `annotated_sentences` has for each sentence False if it is marked as not annotated, True if it
+    is marked as annotated though it may be empty, or else None. It is empty if none is marked.
     `quotations` are those of speech, where the model attributes them.
     With `cross_document`, entities of different documents that share an id are one entity.
     `gold_inputs` names the gold information that a prediction was given, such as "mentions", and
@@ -174,6 +176,7 @@ class Annotation:
     candidates: tuple[Link, ...] = field(default=(), kw_only=True)
     unlinked: tuple[Mention, ...] | None = field(default=None, kw_only=True, compare=False)
     quotations: tuple[Quotation, ...] = field(default=(), kw_only=True)
+    annotated_sentences: tuple[bool | None, ...] = field(default=(), kw_only=True)
     cross_document: bool = field(default=False, kw_only=True)
     gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
     supplied_inputs: tuple[str, ...] = field(default=(), kw_only=True)

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
 
 from ..corpus import Annotated, Annotation, Document
+from ..corpus.coverage import unannotated, with_mentions_where
 from ..corpus.document import document_error, location_of, source_of
+from ..corpus.editing import word_nodes, word_positions
 from ..formats import crac_json
-from ..formats.naming import plain_name
+from ..formats.naming import file_name, plain_name
 from ..formats.tagged_documents import on_skeleton
 from ..syntax.tokens import unescape
-from ..util.errors import PlugcorefError, quote, warn
+from ..util.errors import PlugcorefError, counted, quote, warn
 
 _SCRATCH_COLUMNS = 4
+_DIFFERENT_LETTERS = 0.002  # their share, in what is still the same text
 
 
 def pair_documents(
@@ -27,7 +30,33 @@ def pair_documents(
         return list(zip(key or blank, response or blank, strict=True))
     pairs = same_texts(key, response)
     _warn_of_no_mentions(pairs)
-    return pairs
+    if count := sum(len(unannotated(own.annotation)) for own in key):
+        warn(f"{count:,} sentences are not scored, since the key marks them as not annotated")
+    return [_where_annotated(*pair) for pair in pairs] if count else pairs
+
+
+def _where_annotated(key: Annotated, response: Annotated) -> tuple[Annotated, Annotated]:
+    """Where the key has no singletons, those that this leaves in the response go too."""
+    sentences, positions = key.document.sentences, word_positions(key.document)
+    words = {
+        positions[node]
+        for at in unannotated(key.annotation)
+        for node in sentences[at]
+        if node not in key.document.empty_nodes
+    }
+
+    def inside(annotated: Annotated) -> Annotation:
+        own, empty = word_positions(annotated.document), annotated.document.empty_nodes
+        return with_mentions_where(  # an empty node goes with the word before it
+            annotated.annotation, lambda m: words.isdisjoint(own[n] - (n in empty) for n in m.nodes)
+        )
+
+    gold, found = inside(key), inside(response)
+    if all(entity.mentions[1:] for entity in gold.entities):
+        linked = {m for e in response.annotation.entities if e.mentions[1:] for m in e.mentions}
+        alone = {e.mentions[0] for e in found.entities if not e.mentions[1:]} & linked
+        found = with_mentions_where(found, lambda mention: mention not in alone)
+    return Annotated(key.document, gold), Annotated(response.document, found)
 
 
 def same_texts(
@@ -39,10 +68,30 @@ def same_texts(
         pairs = list(zip(key, response, strict=True))
     else:
         pairs = _pair_by_id(key, response)
+    repairs = Counter[str]()
+    pairs = [(k, _on_same_words(k.document, r, repairs)) for k, r in pairs]
+    if repairs := +repairs:
+        warn(f"the response is put on the key's words by its characters, with {counted(repairs)}")
     relabelled = sum(not _same_words(k.document, r.document) for k, r in pairs)
     if relabelled:
         warn(f"key and response label their words differently in {relabelled} documents")
     return [(_segmented(k, r.document), _segmented(r, k.document)) for k, r in pairs]
+
+
+def _on_same_words(key: Document, response: Annotated, repairs: Counter[str]) -> Annotated:
+    """Where one side is raw text that a tool has split in its own way, and only there."""
+    document = response.document
+    words = [[own.words[node] for node in word_nodes(own)] for own in (key, document)]
+    if (key.text is None and document.text is None) or words[0] == words[1] or not all(words):
+        return response
+    from ..formats.skeleton import Alignment
+
+    alignment = Alignment(document, key)
+    if max(alignment.lacking, alignment.surplus) > _DIFFERENT_LETTERS:
+        return response
+    repairs["documents that are split otherwise"] += 1
+    repairs["documents whose text differs a little"] += alignment.lacking + alignment.surplus > 0
+    return alignment.carried(response, repairs)
 
 
 def _segmented(annotated: Annotated, other: Document) -> Annotated:
@@ -70,7 +119,8 @@ def _pair_by_id(
     for annotated in key:
         id = plain_name(annotated.document.id) or "_"
         # e2e-coref's JSON Lines append the part number even when it is 0.
-        found = waiting.get(id) or waiting.get(f"{id}_0") or waiting.get(id.removesuffix("_0"))
+        names = id, f"{id}_0", id.removesuffix("_0"), file_name(id)
+        found = next(filter(None, map(waiting.get, names)), None)
         if not found:
             where = location_of(response[0].document)[0] or ""
             raise document_error(

@@ -1,23 +1,32 @@
-"""Reads brat's standoff annotation: NAME.ann, over the text in NAME.txt."""
+"""brat's standoff annotation: NAME.ann, over the text in NAME.txt."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from ..corpus import Annotated, Document, Source
+from ..corpus import Annotated, Source
 from ..corpus.document import with_source
-from ..syntax.guessing import guess_sentences
 from ..util.errors import PlugcorefError, quote
 from ..util.files import read_chunks
-from .naming import default_id
+from .characters import Range, holds, placed_text, split_text, ways_of_counting
+from .naming import default_id, file_names
 from .notes import Unmodelled
-from .standoff import Marked, is_identity, joined
+from .standoff import (
+    RELATION,
+    Chain,
+    Marked,
+    chains_of,
+    is_apposition,
+    is_identity,
+    joined,
+    labels_among,
+)
+from .writer import count_layers
 
 name = "brat"
 extensions = (".ann",)
@@ -26,23 +35,25 @@ may_be_blank = True  # a text in which nothing is marked
 _SPAN = re.compile(r"(T\S+)\s+(\S+)\s+(\d{1,9} \d{1,9}(?:;\d{1,9} \d{1,9})*)(?:\s(.*))?")
 _OTHER = re.compile(r"(\*|[REAMN#]\d\S*)\s+(\S+)(.*)")
 _KINDS = {"E": "events", "A": "attributes", "M": "attributes", "N": "normalisations", "#": "notes"}
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts in which each character is a word
-_WORD = (  # not compiled until it is needed, since that is slow
-    rf"[{_UNSPACED}]|(?:Mrs?|Ms|Dr|St|Prof|[A-Z](?:\.[A-Z])+)\.|\d+(?:[.,:]\d+)+"
-    rf"|\w{{1,9}}(?=n['’]t\b)|n['’]t\b|(?<=\w)['’](?:s|re|ve|ll|d|m)\b|[^\W{_UNSPACED}]+|\.{{3}}|\S"
-)
+_CONFIGURATION = """[entities]
+{labels}
+
+[relations]
+{relation}\tArg1:<ENTITY>, Arg2:<ENTITY>
+<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>
+
+[events]
+
+[attributes]
+"""
+_TOOLS = "[options]\nSentences\tsplitter:newline\n"
 
 
 class _Span(NamedTuple):
     line: int
     type: str
-    characters: list[tuple[int, int]]
+    ranges: list[Range]
     text: str
-
-    def fits(self, text: str) -> bool:
-        inside = all(start < end <= len(text) for start, end in self.characters)
-        found = " ".join(text[start:end] for start, end in self.characters).split()
-        return inside and bool(found) and self.text.split() in ([], found)
 
 
 def sniff(lines: Sequence[str]) -> bool:
@@ -52,8 +63,8 @@ def sniff(lines: Sequence[str]) -> bool:
 
 def read(lines: Iterator[str], path: str) -> Iterator[Annotated]:
     spans: dict[str, _Span] = {}
-    links: list[tuple[int, list[str]]] = []
-    triggers, passed_over, lost = dict[str, str](), list[tuple[str, int]](), Counter[str]()
+    relations: list[tuple[int, str, list[str]]] = []
+    triggers, unread, lost = dict[str, str](), list[str](), Counter[str]()
     for number, line in enumerate(lines, 1):
         if span := _SPAN.fullmatch(line := line.strip(" \t\ufeff")):
             if span[1] in spans:
@@ -66,57 +77,98 @@ def read(lines: Iterator[str], path: str) -> Iterator[Annotated]:
                 triggers[id] = label.partition(":")[2]
             if id[0] in _KINDS:
                 lost[f"brat {_KINDS[id[0]]}"] += 1
-            elif is_identity(label):
-                links.append((number, [end.rpartition(":")[2] for end in rest.split()]))
+                unread.append(label.partition(":")[0])
             else:
-                passed_over.append((f"{quote(label)} relations", number))
+                relations.append((number, label, [end.rpartition(":")[2] for end in rest.split()]))
         elif line:
             raise PlugcorefError(f"{quote(line)} is no line of brat's standoff", path, number)
-    joins = [[triggers.get(end, end) for end in ends] for _, ends in links]
-    for (number, _), ends in zip(links, joins, strict=True):
-        if len(ends) < 2 or not all(end in spans for end in ends):
+    text, spans = _placed(path, spans)
+    passed_over = [
+        ("differences in white space from the text that a span quotes", span.line)
+        for span in spans.values()
+        if span.text.split() not in ([], " ".join(text[a:b] for a, b in span.ranges).split())
+    ]
+    stand_ins, links = _chains_in_labels(spans)
+    for number, label, ends in relations:
+        ends = [stand_ins.get(own := triggers.get(end, end), own) for end in ends]
+        # LitBank has these beside its chains, and keeps appositions out of them.
+        if not is_identity(label) or (stand_ins and is_apposition(label)):
+            passed_over.append((f"{quote(label)} relations", number))
+            unread.append(label)
+        elif len(ends) < 2 or not all(end in spans for end in ends):
             raise PlugcorefError("the relation's ends are not spans of this file", path, number)
-    document = _document(_text(path, list(spans.values())), default_id(path, 1))
-    starts, ends_of_words = zip(*document.offsets or [(0, 0)], strict=True)
-    marked: dict[Hashable, Marked] = {}
-    for id, own in spans.items():
-        pairs = [
-            (bisect_right(ends_of_words, a), bisect_left(starts, b) - 1) for a, b in own.characters
-        ]
-        marked[id] = Marked([(first, last) for first, last in pairs if first <= last], own.type)
-        (start, _), (_, end), (first, _), (_, last) = (
-            min(own.characters),
-            max(own.characters),
-            min(pairs),
-            max(pairs),
-        )
-        if starts[first] < start or ends_of_words[last] > end:
-            passed_over.append(("mention boundaries inside a word", own.line))
-    source = Source(name, path, None, (), Unmodelled(lost), passed_over)
-    document = with_source(document, source)
-    yield Annotated(document, joined(document, marked, joins))
+        else:
+            links.append(ends)
+    marked: dict[Hashable, Marked] = {
+        id: Marked(span.ranges, span.type, span.line)
+        for id, span in spans.items()
+        if stand_ins.get(id, id) == id
+    }
+    unread += [span.type for span in spans.values()]
+    source = Source(name, path, None, (), Unmodelled(lost), passed_over, unread)
+    document = with_source(split_text(text, default_id(path, 1)), source)
+    yield Annotated(document, joined(document, marked, links, passed_over))
 
 
-def _text(path: str, spans: Sequence[_Span]) -> str:
-    """With the line ends that the offsets were counted on, which saving may have changed."""
+def _placed(path: str, spans: Mapping[str, _Span]) -> tuple[str, dict[str, _Span]]:
+    """The text with the line ends that the offsets were counted on, and the spans within it."""
     beside = Path(path.removesuffix(".gz")).with_suffix(".txt")
     if not beside.is_file():
         raise PlugcorefError(f"its text must be beside it, in {beside.name}", path)
     saved = "".join(read_chunks(beside, translate_newlines=False))
-    plain = re.sub(r"\r\n?", "\n", saved)
-    for text in (saved, plain, plain.replace("\n", "\r\n")):
-        if all(span.fits(text) for span in spans):
-            return text
-    span = next(span for span in spans if not span.fits(saved))
+    plain, misfits = re.sub(r"\r\n?", "\n", saved), []
+    for text in dict.fromkeys((saved, plain, plain.replace("\n", "\r\n"))):
+        for ours in ways_of_counting(text):
+            moved = {
+                id: span._replace(ranges=[(ours(a), ours(b)) for a, b in span.ranges])
+                for id, span in spans.items()
+            }
+            misfits.append([own for own in moved.values() if not holds(text, own.ranges, own.text)])
+            if not misfits[-1]:
+                return text, moved
+    span = min(misfits, key=len)[0]
     raise PlugcorefError(f"{beside.name} does not have {quote(span.text)} there", path, span.line)
 
 
-def _document(text: str, id: str) -> Document:
-    """The words depend on the text alone, so that two annotations of it can be compared."""
-    marks = {ord(c): "a" for c in set(text) if unicodedata.category(c).startswith("M")}
-    sentences, offsets = list[list[str]](), list[tuple[int, int]]()
-    for line in re.finditer(r"[^\r\n]+", spelt := text.translate(marks)):
-        own = [word.span() for word in re.compile(_WORD).finditer(spelt, *line.span())]
-        sentences += guess_sentences([text[start:end] for start, end in own])
-        offsets += own
-    return Document.from_sentences(sentences, id, text=text, offsets=offsets)
+def _chains_in_labels(spans: Mapping[str, _Span]) -> tuple[dict[str, str], list[list[str]]]:
+    """LitBank marks a mention a second time, with a label such as Vera-0 that names its chain.
+
+    Returns for each such span the first one of its mention, and the mentions of each chain.
+    """
+    naming = {id: span for id, span in spans.items() if re.fullmatch(r".+-\d+", span.type)}
+    firsts = {tuple(span.ranges): id for id, span in spans.items() if id not in naming}
+    stand_ins = {id: firsts.get(tuple(span.ranges), id) for id, span in naming.items()}
+    if 2 * sum(id != first for id, first in stand_ins.items()) <= len(naming):
+        return {}, []
+    chains = defaultdict[str, list[str]](list)
+    for id, span in naming.items():
+        chains[span.type].append(stand_ins[id])
+    return stand_ins, list(chains.values())
+
+
+def write_files(documents: Iterable[Annotated], losses: Counter[str]) -> Iterator[tuple[str, str]]:
+    labelled: dict[str, Chain] = {}
+    for stem, annotated in file_names(documents):
+        placed = placed_text(annotated.document)
+        count_layers(annotated.document, {"text", "offsets", "paragraph_starts"}, losses)
+        chains = list(chains_of(annotated, placed, losses, gaps=True))
+        labelled |= {chain.label: chain for chain in chains}
+        yield f"{stem}.txt", placed.text
+        yield f"{stem}.ann", "".join(_lines(chains, placed.text))
+    labels = "\n".join(labels_among(labelled.values()))
+    yield "annotation.conf", _CONFIGURATION.format(labels=labels, relation=RELATION)
+    yield "tools.conf", _TOOLS
+
+
+def _lines(chains: Sequence[Chain], text: str) -> Iterator[str]:
+    """Each mention is related to the one before it. No fragment may hold a line break."""
+    line, spans, pairs = re.compile(r"\S(.*\S)?"), 0, list[tuple[int, int]]()
+    for label, mentions in chains:
+        pairs += pairwise(range(spans + 1, spans + len(mentions) + 1))
+        for parts in mentions:
+            fragments = [found for part in parts for found in line.finditer(text, *part)]
+            places = ";".join(f"{found.start()} {found.end()}" for found in fragments)
+            spans += 1
+            yield f"T{spans}\t{label} {places}\t{' '.join(found[0] for found in fragments)}\n"
+    for number, (antecedent, anaphor) in enumerate(pairs, 1):
+        yield f"R{number}\t{RELATION} Arg1:T{anaphor} Arg2:T{antecedent}\t\n"

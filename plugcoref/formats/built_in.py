@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from ..corpus import Annotated
-from . import conll_reader, conllu_reader, crac_json, json_reader
+from . import conll_reader, conllu_reader, crac_json, json_reader, label_studio
 from .conll_writer import ConllWriter
 from .conllu_writer import ConlluWriter
 from .json_writer import CracWriter, JsonWriter
@@ -17,6 +17,7 @@ _OTHER_COLUMNS = re.compile(
     r"#\s*global\.columns\s*=(?!\s*ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC$)"
     r"|\d.*\s\(EntityID=|#FORMAT=WebAnno|# *(webanno|de\.tudarmstadt)\."
 )
+_SACR = re.compile(r"\{\w+(:\w+=| \w)")
 _ARRAY = re.compile(r"\[\s*(\{|\]$)")
 
 
@@ -68,7 +69,7 @@ class Conllu:
 
 def _is_spread(lines: Sequence[str]) -> bool:
     """Whether the first JSON value is an array, or an object that goes on past its line."""
-    if lines[0].startswith("{"):
+    if lines[0].startswith("{") and not _SACR.match(lines[0]):
         return not lines[0].endswith("}") and len(lines) > 1 and not lines[1].startswith("{")
     return bool(_ARRAY.match(" ".join(lines[:2])))
 
@@ -80,7 +81,8 @@ class JsonLines:
     write = JsonWriter.write
 
     def sniff(self, lines: Sequence[str]) -> bool:
-        return _first_telling(lines).startswith("{") and not _is_spread(lines)
+        line = _first_telling(lines)
+        return line.startswith("{") and not (_is_spread(lines) or _SACR.match(line))
 
     def read_response(self, lines: Iterator[str], path: str) -> Iterator[Annotated]:
         return json_reader.read_lines(lines, path, predicted=True)
@@ -109,4 +111,11 @@ class CracJson(Json):
     write = CracWriter.write_array
 
 
+class LabelStudio(Json):
+    name = label_studio.NAME
+    write = staticmethod(label_studio.write)
+    configuration = staticmethod(label_studio.configuration)
+
+
 CONLL, CONLLU, JSONL, JSON, CRAC_JSON = Conll(), Conllu(), JsonLines(), Json(), CracJson()
+LABEL_STUDIO = LabelStudio()

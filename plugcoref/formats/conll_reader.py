@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import accumulate, groupby, pairwise, zip_longest
+from string import ascii_lowercase
 from sys import intern
 from typing import NamedTuple, cast
 
@@ -19,11 +20,15 @@ from ..corpus.spans import MAX_DEPTH
 from ..util.errors import PlugcorefError, quote
 from .brackets import MAX_ROW_CHARACTERS, Fail, Matcher, check_row_length
 from .naming import INPUTS_NOTE, default_id, noted_inputs
+from .sentence_marks import COMMENT, if_any, mark_in
 
 BEGIN = re.compile(r"#\s*begin\s+document\b\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end\s+document\b", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"(.*?)[\s;]*(?:(?<![^\s;)])part\s+(\d{1,9}))?[\s;]*", re.IGNORECASE)
-_BRACKET = re.compile(r"\(([\w.:-]+)\)|\(([\w.:-]+)|_*([\w.:-]+)\)|\||(.)")
+_GUM_LABEL = re.compile(r"([a-z]+-\d+)-[^()|]+")  # which goes on with the title of a Wikipedia page
+_LABEL = r"[a-z]+-\d+-[^()|]+|[\w.:-]+"
+_BRACKET = re.compile(rf"\(({_LABEL})\)|\(({_LABEL})|_*({_LABEL})\)|\||(.)")
+_CRAFT_LABEL = re.compile(r"(\d+)([a-z]{0,2})")  # the letters name one mention that has gaps
 _DOUBLE_ANTECEDENT = re.compile(r"\(\d+\+\d+\)")
 _NUMBERED_CELL = re.compile(r"(?=.*(\(\d|\d\)))[\d()|_+-]+")
 _PARSE_BIT = re.compile(r"((?:\([^()*]*)*)\*(\)*)")
@@ -59,6 +64,7 @@ class _Block:
     before_row: dict[int, str] = field(default_factory=dict)  # blank lines and comments
     inputs_notes: list[str] = field(default_factory=list)
     passed_over: list[tuple[str, int]] = field(default_factory=list)
+    marks: dict[int, bool | None] = field(default_factory=dict)  # of sentences, by a row of each
     comments: int = 0
 
     def note(self, text: str) -> None:
@@ -76,6 +82,7 @@ class _Table(NamedTuple):
     cells: Sequence[str]  # of coreference
     index_column: int | None
     sentence_starts: list[int]
+    cell_column: int | None = None  # unless it is the last
 
 
 def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
@@ -123,6 +130,8 @@ def _blocks(lines: Iterable[str], path: str) -> Iterator[_Block]:
         elif block and (text[0] != "#" or _is_row(text)):
             block.rows.append(line if line[0] == text[0] else text)
             block.row_lines.append(number)
+        elif block and COMMENT.fullmatch(text):
+            block.marks[len(block.rows)] = mark_in([text])
         elif block:
             block.note(text)
             if _END.match(text):
@@ -184,12 +193,33 @@ def _table(block: _Block, rows: list[list[str]], path: str) -> _Table:
     column = _index_column(rows)
     indices = None if column is None else [row[column] if row[column:] else "" for row in rows]
     starts = _sentence_starts(block, indices)
+    if (inner := _inner_column(rows, 0 if column is None else column + 1)) is not None:
+        cells = [row[inner] for row in rows]
+        columns = [
+            ["-"] * len(rows) if at == inner else own
+            for at, own in enumerate(zip_longest(*rows, fillvalue="-"))
+        ]
+        return _Table(columns, cells, column, starts, inner)
     cells = _take_cells(rows, starts, _failing(block, path))
     return _Table(list(zip_longest(*rows, fillvalue="-")), cells, column, starts)
 
 
+def _inner_column(rows: Sequence[list[str]], word_column: int) -> int | None:
+    """The one column of numbered brackets, where the last holds something else, as in TwiConv."""
+    last = {row[-1] for row in rows}
+    if last & _BLANK_CELLS or any("(" in value or ")" in value for value in last):
+        return None
+    found = [
+        at
+        for at in range(word_column + 1, min(map(len, rows), default=0))
+        if (values := {row[at] for row in rows} - _BLANK_CELLS)
+        and all(map(_NUMBERED_CELL.fullmatch, values))
+    ]
+    return found[0] if len(found) == 1 else None
+
+
 def _parse(block: _Block, table: _Table, path: str, count: int) -> Annotated:
-    (columns, cells, index_column, starts), fail = table, _failing(block, path)
+    (columns, cells, index_column, starts, inner), fail = table, _failing(block, path)
     word_column = 0 if index_column is None else index_column + 1
     if cells and len(columns) <= word_column:
         columns = [("_",) * len(cells)] * (word_column + 1)
@@ -227,7 +257,7 @@ def _parse(block: _Block, table: _Table, path: str, count: int) -> Annotated:
         "comment lines": block.comments,
     }
     remainder = ConllRemainder(
-        _template(block, cells), _blank_cell(cells), len(columns), unmodelled
+        _template(block, cells, inner), _blank_cell(cells), len(columns), unmodelled
     )
     return _annotated(block, document, cells, path, remainder, [f"column {n + 1}" for n in others])
 
@@ -280,7 +310,12 @@ def _annotated(
     passed_over = [*block.passed_over, *litter]
     source = Source("conll", path, block.line, block.row_lines, remainder, passed_over, unread)
     entities = parse_entities(marked, _failing(block, path))
-    annotation = Annotation(entities, **noted_inputs(block.inputs_notes))
+    marks = {document.sentence_of(row): mark for row, mark in block.marks.items()}
+    annotation = Annotation(
+        entities,
+        annotated_sentences=if_any(list(map(marks.get, range(len(document.sentence_starts))))),
+        **noted_inputs(block.inputs_notes),
+    )
     verbatim = Verbatim("conll", marked, shares_ids=True)
     return Annotated(with_source(document, source), with_verbatim(annotation, verbatim))
 
@@ -374,15 +409,23 @@ def _are_cells(values: Sequence[str]) -> bool:
     return "*" not in distinct and 2 * plausible >= len(values)
 
 
-def _template(block: _Block, cells: Sequence[str]) -> str:
-    pieces = [
-        row.rstrip(" \t")[: -len(cell)] if cell else row.rstrip(" \t") + " \t"["\t" in row.rstrip()]
-        for row, cell in zip(block.rows, cells, strict=True)
-    ]
+def _template(block: _Block, cells: Sequence[str], column: int | None = None) -> str:
+    if column is None:
+        pieces = [
+            row.rstrip(" \t")[: -len(cell)]
+            if cell
+            else row.rstrip(" \t") + " \t"["\t" in row.rstrip()]
+            for row, cell in zip(block.rows, cells, strict=True)
+        ]
+        ending = "\0\n"
+    else:
+        rows = map(_split, block.rows)
+        pieces = ["\t".join([*row[:column], "\0", *row[column + 1 :]]) for row in rows]
+        ending = "\n"
     for node, text in block.before_row.items():
         if node < len(pieces):
             pieces[node] = text + pieces[node]
-    return "\0\n".join([*pieces, block.before_row[len(pieces)]])
+    return ending.join([*pieces, block.before_row[len(pieces)]])
 
 
 @lru_cache(maxsize=1 << 14)
@@ -403,9 +446,17 @@ def parse_entities(cells: Mapping[int, str], fail: Fail) -> tuple[Entity, ...]:
             matcher.open(label, node, label)
         for label in closings:
             matcher.close(label, node)
-    entities: dict[str, list[Mention]] = {}
-    for first, last, _, label in matcher.finish():
-        entities.setdefault(label, []).append(Mention(tuple(range(first, last + 1))))
+    stretches, entities = matcher.finish(), dict[str, list[Mention]]()
+    labels = {stretch.closing for stretch in stretches}
+    is_craft, parts = all(map(_CRAFT_LABEL.fullmatch, labels)), dict[str, set[int]]()
+    ids = {label: found[1] if (found := _GUM_LABEL.fullmatch(label)) else label for label in labels}
+    for first, last, _, label in stretches:
+        if is_craft and label[-1].isalpha():
+            parts.setdefault(label, set()).update(range(first, last + 1))
+        else:
+            entities.setdefault(ids[label], []).append(Mention(tuple(range(first, last + 1))))
+    for label, nodes in parts.items():
+        entities.setdefault(label.rstrip(ascii_lowercase), []).append(Mention(tuple(sorted(nodes))))
     return tuple(Entity(id, tuple(sorted(ms, key=text_order))) for id, ms in entities.items())
 
 

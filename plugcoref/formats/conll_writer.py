@@ -8,10 +8,12 @@ from itertools import groupby
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from ..corpus.annotation import is_prediction
+from ..corpus.editing import word_positions
 from .brackets import Stretch, nowhere, render, unambiguous
 from .conll_reader import ConllRemainder, parse_entities, read
 from .flat import flat_entities
 from .naming import inputs_notes, plain_name
+from .sentence_marks import comment_for
 from .writer import Writer
 
 
@@ -23,7 +25,7 @@ def header(document: Document) -> str:
 
 class ConllWriter(Writer):
     format = "conll"
-    layers = frozenset(("lemmas", "xpos", "parse", "names", "speakers"))
+    layers = frozenset(("lemmas", "xpos", "parse", "names", "speakers", "annotated_sentences"))
     read = staticmethod(read)
 
     def __init__(self, losses: Counter[str]) -> None:
@@ -54,6 +56,12 @@ class ConllWriter(Writer):
         template = remainder.template if remainder else "".join(self._template(document))
         blank = remainder.blank_cell if remainder else "-"
         pieces = template.split("\0")
+        positions = word_positions(document) if annotation.annotated_sentences else ()
+        for start, mark in zip(
+            document.sentence_starts, annotation.annotated_sentences, strict=False
+        ):
+            *before, row = pieces[positions[start]].split("\n")
+            pieces[positions[start]] = "\n".join([*before, *comment_for(mark), row])
         if self._shared_header(annotated) is None:
             # Before the header, where the reference scorer does not count it as a word.
             pieces[0] = "\n".join([*inputs_notes(annotation), pieces[0]])

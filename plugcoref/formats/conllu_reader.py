@@ -19,6 +19,7 @@ from .conllu_dialects import EARLY_KEY, STANZA_KEY, Attributes, early_entities, 
 from .conllu_entities import STANDARD_LAYOUT, Layout, parse_entities
 from .conllu_placeholders import NOTE, without_placeholders
 from .naming import INPUTS_NOTE, default_id, noted_inputs
+from .sentence_marks import COMMENT, if_any, mark_in
 from .udapi_heads import with_tree_heads
 
 NEWDOC = re.compile(r"#\s*newdoc(?:\s+id\s*=(.*)|\s*)")
@@ -180,7 +181,7 @@ def _parse(
     comments = [comment for sentence in sentences for comment in sentence.comments]
     name = next((new[1].strip() for new in map(NEWDOC.fullmatch, comments) if new and new[1]), "")
     remainder = ConlluRemainder(
-        tuple(tuple(c for c in s.comments if not INPUTS_NOTE.fullmatch(c)) for s in worded),
+        tuple(tuple(c for c in s.comments if not _is_ours(c)) for s in worded),
         tokens,
         tuple(comment for s in sentences if not s.rows for comment in s.comments),
         bool(empty),
@@ -217,14 +218,23 @@ def _parse(
     source = Source("conllu", path, sentences[0].line, node_lines, remainder)
     document = with_source(document, source)
     entities, verbatim = _coreference(document, attributes, layout, fail, predicted)
-    if not entities:
+    if misc:
         keys = (
             item.partition("=")[0] for cell in dict.fromkeys(misc or ()) for item in cell.split("|")
         )
         unread = [key for key in dict.fromkeys(keys) if not _KNOWN_MISC.fullmatch(key)]
         document = with_source(document, replace(source, unread=unread))
-    annotation = Annotation(with_tree_heads(document, entities), **noted_inputs(comments))
+    annotation = Annotation(
+        with_tree_heads(document, entities),
+        annotated_sentences=if_any([mark_in(sentence.comments) for sentence in worded]),
+        **noted_inputs(comments),
+    )
     return Annotated(document, with_verbatim(annotation, replace(verbatim, cells=cells)))
+
+
+def _is_ours(comment: str) -> bool:
+    """Whether it speaks of the annotation, and so is written anew with that."""
+    return bool(INPUTS_NOTE.fullmatch(comment) or COMMENT.fullmatch(comment))
 
 
 def _coreference(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise, repeat
 
 from ..corpus import ROOT, Annotated, Annotation, Document, Entity
 from ..corpus.annotation import edited_entity
@@ -15,6 +15,7 @@ from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entitie
 from .conllu_placeholders import NOTE, with_enhanced_graph, with_placeholders
 from .conllu_reader import GLOBAL_ENTITY, NEWDOC, ConlluRemainder, read
 from .naming import inputs_notes, plain_name
+from .sentence_marks import comment_for
 from .writer import Writer
 
 
@@ -22,7 +23,7 @@ class ConlluWriter(Writer):
     format = "conllu"
     layers = frozenset(
         "lemmas upos xpos feats heads deps misc names speakers addressees paragraph_starts".split()
-    ) | {"offsets", "genre"}
+    ) | {"offsets", "genre", "annotated_sentences"}
     read = staticmethod(read)
 
     def __init__(self, losses: Counter[str]) -> None:
@@ -78,11 +79,11 @@ class ConlluWriter(Writer):
         rows = list(map("\t".join, zip(*columns, strict=True)))
         for node, token in remainder.multiword_tokens.items():
             rows[node] = f"{token}\n{rows[node]}"
-        lines = []
-        for block, sentence in zip(comments, document.sentences, strict=False):
+        lines, marks = [], chain(annotation.annotated_sentences, repeat(None))
+        for block, sentence, mark in zip(comments, document.sentences, marks, strict=False):
             if own is None:
                 block.append(f"# text = {_sentence_text(rows[sentence.start : sentence.stop])}")
-            lines += [*block, *rows[sentence.start : sentence.stop], ""]
+            lines += [*block, *comment_for(mark), *rows[sentence.start : sentence.stop], ""]
         return "\n".join([*lines, *comments[-1], ""])
 
     def _layer(self, document: Document, name: str) -> Sequence[str]:

@@ -60,6 +60,14 @@ def reads(format: Format | None) -> bool:
 
 
 def writes(format: Format | None) -> bool:
+    return hasattr(format, "write") or writes_folder(format)
+
+
+def writes_folder(format: Format | None) -> bool:
+    return hasattr(format, "write_files")
+
+
+def writes_file(format: Format | None) -> bool:
     return hasattr(format, "write")
 
 
@@ -80,7 +88,7 @@ def has_extension(format: Format, path: StrPath) -> bool:
 def format_of(path: StrPath) -> Format | None:
     """The format that a file's extension names; of several, the first that is written too."""
     named = [format for format in installed_formats().values() if has_extension(format, path)]
-    return max(named, key=writes, default=None)
+    return max(named, key=writes_file, default=None)
 
 
 def listed_extensions(able: Callable[[Format], bool]) -> str:

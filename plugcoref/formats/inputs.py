@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ..corpus import Annotated, Annotation, Document
-from ..corpus.document import raw_document
+from ..corpus.document import raw_document, source_of
 from ..util.errors import PlugcorefError, warn
 from .datasets import DEV_SPLITS, TEST_SPLITS, datasets_in, of_splits
 from .format import extension, format_of, listed_extensions, reads
@@ -76,11 +77,22 @@ def read_inputs(
             items = with_warnings(read_past_errors(path), path, wants_coreference=gold_mentions)
             item = None
             for item in items:
-                yield item if isinstance(item, PlugcorefError) else renamed(item, names)
+                if isinstance(item, PlugcorefError):
+                    yield item
+                else:
+                    yield renamed(item if gold_mentions else _as_it_came(item), names)
             if item is None:
                 warn(f"{path} has no documents")
         except PlugcorefError as error:
             yield error
+
+
+def _as_it_came(annotated: Annotated) -> Annotated:
+    """Raw text again, if it was split only for the sake of its annotation."""
+    source = source_of(document := annotated.document)
+    if not (source and getattr(source.remainder, "is_raw", False) and document.words):
+        return annotated
+    return Annotated(replace(document, words=(), sentence_starts=(), offsets=None), Annotation())
 
 
 def read_texts(given: Documents | Iterable[Document]) -> Iterator[Document]:

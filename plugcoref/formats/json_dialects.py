@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import accumulate, chain, groupby
+from itertools import accumulate, chain, groupby, pairwise
+from operator import itemgetter
 from typing import Any
 
 from ..util.errors import PlugcorefError, quote
+from .characters import spaced_text
 
 Record = dict[str, Any]
 Fail = Callable[[str], PlugcorefError]
@@ -47,12 +49,67 @@ def checked_clusters(record: Record, key: str, size: int, fail: Fail) -> list[li
 
 
 def plain_record(record: Record, fail: Fail, dropped: Counter[str]) -> Record:
-    """Its `sentences` are lists of strings. `dropped` counts what the plain record lacks."""
+    """Any other record is as it was. `dropped` counts what the plain record lacks."""
+    if "cased_words" in record and "sentences" not in record:
+        return _from_wl_coref(record, fail, dropped)
+    if is_list_of(record.get("sentences") or None, _has_tokens):
+        return _from_corenlp(record, fail, dropped)
+    if not is_list_of(record.get("sentences"), is_words):
+        return record
     if "mention_clusters" in record and "clusters" not in record:
         return _from_preco(record, fail)
     if "subtoken_map" in record:
         return _from_pieces(record, fail, dropped)
     return record
+
+
+def _from_wl_coref(record: Record, fail: Fail, dropped: Counter[str]) -> Record:
+    """Its spans are half-open. Its predictions are `span_clusters`."""
+    words = record["cased_words"]
+    if not (is_words(words) and is_numbers(numbers := record.get("sent_id"), len(words))):
+        raise fail('"cased_words" must be strings, and "sent_id" must have a number for each')
+    key = "span_clusters" if "span_clusters" in record else "clusters"
+    if not is_clusters(clusters := record.get(key) or []):
+        raise fail(f'"{key}" must be a list of lists of [start, end] word positions')
+    runs = groupby(zip(numbers or (), words, strict=True), itemgetter(0))
+    plain = {k: value for k, value in record.items() if not isinstance(value, list | dict)}
+    part = plain.pop("part_id", 0)
+    if name := plain.pop("document_id", None):
+        plain["doc_key"] = f"{name}_{part}" if part else name
+    plain["sentences"] = [[word for _, word in run] for _, run in runs]
+    plain["clusters"] = [[[start, end - 1] for start, end in own] for own in clusters]
+    if is_words(record.get("speaker")) and len(record["speaker"]) == len(words):
+        plain["speakers"] = record["speaker"]
+    used = {key, "cased_words", "sent_id", "speaker", "document_id", "part_id", *plain}
+    dropped.update(f'"{other}" fields' for other in record.keys() - used)
+    return plain
+
+
+def _has_tokens(sentence: object) -> bool:
+    return isinstance(sentence, dict) and "tokens" in sentence
+
+
+def _from_corenlp(record: Record, fail: Fail, dropped: Counter[str]) -> Record:
+    """Sentences and words count from 1, and a mention ends before its `endIndex`."""
+    try:
+        tokens = [sentence["tokens"] for sentence in record["sentences"]]
+        sentences = [[t.get("originalText") or t["word"] for t in own] for own in tokens]
+        ends = [
+            (t.get("characterOffsetBegin", 1), t.get("characterOffsetEnd", 0))
+            for t in chain.from_iterable(tokens)
+        ]
+        gaps = [min(own[0] - before[1], 1) for before, own in pairwise([(0, 1), *ends])]
+        document = spaced_text(sentences, gaps, "")
+        clusters = [
+            [[m["sentNum"] - 1, m["startIndex"] - 1, m["endIndex"] - 1] for m in own]
+            for own in record.get("corefs", {}).values()
+        ]
+    except (KeyError, TypeError, AttributeError) as error:
+        raise fail(f"this is not CoreNLP's JSON as it writes it ({error!r})") from None
+    dropped["documents' other annotations by CoreNLP"] += 1
+    plain = {"sentences": sentences, "mention_clusters": clusters, "text": document.text}
+    named = {"id": str(record["docId"]).removesuffix(".txt")} if record.get("docId") else {}
+    return _from_preco(plain, fail) | named | {"offsets": list(map(list, document.offsets or ()))}
 
 
 def _from_preco(record: Record, fail: Fail) -> Record:

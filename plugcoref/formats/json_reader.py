@@ -5,18 +5,20 @@ from __future__ import annotations
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import zip_longest
 from sys import intern
 from typing import Any, NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention, Source
 from ..corpus.annotation import Verbatim, text_order, with_verbatim
-from ..corpus.document import with_source
+from ..corpus.document import location_of, with_source
 from ..corpus.spans import check_nesting
 from ..corpus.speakers import UNSPLIT_SPEAKERS, speakers_by_word
 from ..util.errors import PlugcorefError, quote
-from . import crac_json
+from . import crac_json, label_studio, sentence_marks
+from .characters import holds, split_text
 from .conll_reader import identity
 from .flat import ZEROS
 from .json_details import read_aliases, read_links, read_names, read_quotations, read_types
@@ -32,12 +34,14 @@ from .json_dialects import (
     plain_record,
 )
 from .naming import default_id, read_inputs
+from .standoff import Marked, joined
 
 METADATA = ("genre", "topic", "subtopic")
 COREFERENCE = frozenset(
     (
         *CLUSTER_FIELDS,
         *("entity_ids", "predicted_with_gold", "predicted_with_supplied"),
+        *(sentence_marks.FIELD, "clusters_strings"),
         *("clusters_token_text", "clusters_char_offsets", "clusters_char_text"),
     )
 )
@@ -49,6 +53,7 @@ DETAILS = (
 BESIDE = "predicted_"
 _NAMES = ("doc_key", "doc_id", "id")
 _HELD_ELSEWHERE = (
+    sentence_marks.FIELD,
     "entity_ids",
     "char_clusters",
     "predicted_char_clusters",
@@ -131,7 +136,10 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     def fail(cause: str) -> PlugcorefError:
         return PlugcorefError(cause, source.path, source.line)
 
-    fields = record if isinstance(record, dict) else {}
+    dropped, default = Counter[str](), default_id(source.path, count)
+    if isinstance(record, dict) and label_studio.is_task(record):
+        return label_studio.parse(record, source, default, fail)
+    record = fields = plain_record(record, fail, dropped) if isinstance(record, dict) else {}
     is_raw = not fields.keys() & {"sentences", "tokens"}
     if is_raw and not isinstance(fields.get("text", ""), str):
         raise fail(f'"text" must be a string, not {quote(json.dumps(fields["text"]))}')
@@ -140,26 +148,29 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
         raise fail(f'expected a JSON object with "sentences", or with raw "text"{found}')
     if crac_json.is_crac(record):
         return crac_json.parse(record, source, fail)
-    dropped = Counter[str]()
-    if "sentences" in record and is_list_of(record["sentences"], is_words):
-        record = plain_record(record, fail, dropped)
     names = {name: BESIDE + name if BESIDE + name in record else name for name in DETAILS}
     view = record | {name: record[own] for name, own in names.items() if own in record}
-    document, used = _document(view, default_id(source.path, count), fail)
+    document, used = _document(view, default, fail)
     document, used = with_source(document, source), {names.get(name, name) for name in used}
     preference = (*CLUSTER_FIELDS[1:], "clusters") if predicted else CLUSTER_FIELDS
     key = next((key for key in preference if key in record), "clusters")
-    annotation = _annotation(view, key, document, fail)
+    passed_over: list[tuple[str, int]] = []
+    if by_characters := is_raw and bool(record.get(key)):
+        document, annotation = _from_characters(record, key, document, fail, passed_over)
+    else:
+        annotation = _annotation(view, key, document, fail)
     ours = COREFERENCE | {names[name] for name in _our_details(view, annotation) if not is_raw}
     unread = tuple(name for name in record if name not in ours and name not in used)
-    lookalikes = [
+    passed_over += [
         (f"{quote(name)} fields, which look like clusters", source.line or 1)
         for name in unread
         if annotation.entities and is_clusters(record[name]) and any(record[name])
     ]
     kept = {name: None if name in ours else value for name, value in record.items()}
     remainder = JsonRemainder(kept, unread, dropped, is_raw)
-    source = replace(source, remainder=remainder, passed_over=lookalikes, unread=unread)
+    source = replace(source, remainder=remainder, passed_over=passed_over, unread=unread)
+    if by_characters:
+        return Annotated(with_source(document, source), annotation)
     others = {name: record[name] for name in record if name in ours and name != key}
     extras = {f'"{name}" fields': 1 for name in others if name not in _HELD_ELSEWHERE}
     if is_clusters(spans := record.get(names["char_clusters"])):
@@ -167,6 +178,38 @@ def _parse(record: Any, source: Source, count: int, predicted: bool) -> Annotate
     # The others describe `clusters`, so they can be written back only beside that.
     verbatim = Verbatim("json" if key == "clusters" else key, layout=others, extras=extras)
     return Annotated(with_source(document, source), with_verbatim(annotation, verbatim))
+
+
+def _from_characters(
+    record: Record, key: str, raw: Document, fail: Fail, passed_over: list[tuple[str, int]]
+) -> Annotated:
+    """As fastcoref writes it: half-open characters of `text`, and null for a span that it lost."""
+    text, line, clusters = raw.text or "", location_of(raw)[1] or 1, record[key]
+
+    def is_span(value: object) -> bool:
+        return is_numbers(value, 2) or value in (None, [None, None])
+
+    if not is_list_of(clusters, lambda cluster: is_list_of(cluster, is_span)):
+        raise fail(f'beside raw "text", "{key}" must be lists of [start, end] characters')
+    strings = record.get("clusters_strings")
+    quoted = dict(enumerate(strings or ())) if is_list_of(strings, is_words) else {}
+    spans: dict[Hashable, Marked] = {}
+    for number, cluster in enumerate(clusters):
+        for at, (span, words) in enumerate(
+            zip_longest(cluster, quoted.get(number, [])[: len(cluster)])
+        ):
+            if not is_numbers(span):
+                passed_over.append(("mentions that are null", line))
+            elif holds(text, [tuple(span)], words or ""):
+                spans[number, at] = Marked([tuple(span)], None, line)
+            else:
+                raise fail(f"the text does not have {quote(words or 'any word')} at {quote(span)}")
+    split = split_text(text, raw.id)
+    document = replace(
+        raw, words=split.words, sentence_starts=split.sentence_starts, offsets=split.offsets
+    )
+    links = ([(number, at) for at in range(len(own))] for number, own in enumerate(clusters))
+    return Annotated(document, joined(document, spans, links, passed_over))
 
 
 def _our_details(record: Record, annotation: Annotation) -> Iterator[str]:
@@ -245,9 +288,21 @@ def _annotation(record: Record, key: str, document: Document, fail: Fail) -> Ann
         tuple(entities),
         links=read_links(record.get("antecedents"), entities) if key == "clusters" else (),
         quotations=read_quotations(details.get("quotations"), entities, len(document)),
+        annotated_sentences=_marks(record, fail),
         cross_document=ids is not None,
         **read_inputs(record),
     )
+
+
+def _marks(record: Record, fail: Fail) -> tuple[bool | None, ...]:
+    if (marks := record.get(sentence_marks.FIELD)) is None:
+        return ()
+    sentences = record.get("sentences", [record.get("tokens")])
+    if not is_list_of(marks, lambda m: m is None or type(m) is bool) or len(marks) != len(
+        sentences
+    ):
+        raise fail(f'"{sentence_marks.FIELD}" must have true, false or null for each sentence')
+    return sentence_marks.if_any([m for m, own in zip(marks, sentences, strict=True) if own])
 
 
 def _speakers(

@@ -12,7 +12,7 @@ from ..corpus.annotation import is_prediction, verbatim_of
 from ..corpus.document import document_error, is_raw, source_of
 from ..corpus.editing import word_nodes
 from ..util.files import MAX_LINE_CHARACTERS
-from . import crac_json
+from . import crac_json, sentence_marks
 from .flat import EMPTY_NODES, ZEROS, flat_entities
 from .json_details import link_objects, quotation_objects
 from .json_reader import BESIDE, COREFERENCE, DETAILS, METADATA, JsonRemainder
@@ -24,7 +24,9 @@ class JsonWriter(Writer):
     """Each document is a line."""
 
     format = "json"
-    layers = frozenset(("speakers", "addressees", "offsets", "text", "entity_ids", *METADATA))
+    layers = frozenset(("speakers", "addressees", "offsets", "text", "entity_ids", *METADATA)) | {
+        sentence_marks.FIELD
+    }
 
     @classmethod
     def write_array(cls, documents: Iterable[Annotated], losses: Counter[str]) -> Iterator[str]:
@@ -77,6 +79,12 @@ class JsonWriter(Writer):
         if annotation.cross_document:
             fields["entity_ids"] = [entity.id for entity in entities]
         fields |= inputs_of(annotation)
+        if marks := annotation.annotated_sentences:
+            remainder, remaining = self._remainder(document), iter(marks)
+            sentences = remainder and remainder.fields.get("sentences")  # some may be empty
+            fields[sentence_marks.FIELD] = (
+                [next(remaining) if own else None for own in sentences] if sentences else marks
+            )
         if document.offsets is not None and document.text is not None:
             fields["char_clusters"] = _char_clusters(annotated, entities, losses)
         self.losses.update(losses)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import takewhile
+from itertools import chain, count, takewhile
 from pathlib import PurePath
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..corpus.document import source_of
 
 INPUTS_NOTE = re.compile(r"#\s*predicted_with_(gold|supplied)\s*=(.*)")
 
-_NEVER_NAMED = ("brat", "webanno")
+_NEVER_NAMED = ("brat", "webanno", "booknlp")
 
 
 def inputs_of(annotation: Annotation) -> dict[str, list[str]]:
@@ -82,3 +82,18 @@ def renamed(annotated: Annotated, names: Mapping[str, str]) -> Annotated:
 def plain_name(name: str) -> str:
     """What is left of a document's name in every format."""
     return " ".join(re.sub(r"[\0\ufeff]", " ", name).split())
+
+
+def file_name(id: str) -> str:
+    """What every file system takes of a document's id."""
+    return re.sub(r"[^\w.-]", "_", id).strip(".")[:60] or "_"
+
+
+def file_names(documents: Iterable[Annotated]) -> Iterator[tuple[str, Annotated]]:
+    """Each has a name of its own, even where a file system ignores case."""
+    taken = set[str]()
+    for annotated in documents:
+        stem = file_name(annotated.document.id)
+        names = chain([stem], (f"{stem}_{number}" for number in count(len(taken) + 1)))
+        taken.add((name := next(own for own in names if own.lower() not in taken)).lower())
+        yield name, annotated

@@ -31,6 +31,8 @@ Paths = StrPath | Iterable[StrPath]
 Documents = StrPath | Annotated | Iterable[StrPath | Annotated]
 
 _SNIFFED_LINES, _SNIFFED_CHARACTERS = 50, 1 << 16
+_READ_THROUGH = {".txt": ".ann", ".tokens": ".entities"}
+_BRAT_CONFIGURATION = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 
 
 def read(paths: Paths, *, predicted: bool = False) -> Iterator[Annotated]:
@@ -143,7 +145,10 @@ def visible_files(folder: Path) -> list[Path]:
 
 
 def is_standoff_text(path: Path) -> bool:
-    return path.suffix == ".txt" and path.with_suffix(".ann").is_file()
+    """Or the configuration of brat's folder."""
+    if path.name in _BRAT_CONFIGURATION:
+        return True
+    return path.suffix in _READ_THROUGH and path.with_suffix(_READ_THROUGH[path.suffix]).is_file()
 
 
 def is_corpus_file(path: Path) -> bool:

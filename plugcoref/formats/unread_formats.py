@@ -17,8 +17,16 @@ _SIGNS = {
     "MMAX2 XML": r"<(markables|words)[\s>]",
     "UIMA XMI": r"<xmi:XMI\s",
     "CoreNLP XML": r"CoreNLP-to-HTML",
+    "SACR": r"^#(COLOR|TOKENIZATION-TYPE):|\{\w+:\w+=|^\{\w+ \w[^{}]*\}",
+    "Knowtator XML": r"<annotations\s+textSource=|<knowtator-project",
+    "Glozz XML": r"<metadata\s+corpusHashcode=",
+    "GATE XML": r"<GateDocument[\s>]",
+    "NAF": r"<[NK]AF[\s>]",
+    "TCF": r"<D-Spin[\s>]",
+    "TEI": r"<TEI[\s>]",
 }
 _ADVICE = {
+    r"^paragraph_ID\s+sentence_ID\s": "these are BookNLP's words; give its .entities file",
     r"<Document\s+doc_name=": "this is one document of ECB+; give plugcoref-convert its folder",
     r"\|\[e\d|<e\d+>": "this is tagged text, which plugcoref-convert reads with -skeleton",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar
 
 from ..corpus import Annotated, Annotation, Document
@@ -56,6 +56,8 @@ class Writer:
             self.losses.update(verbatim.extras)
         if annotation.cross_document and "entity_ids" not in self.layers and is_foreign:
             self.losses["documents' mark that their entity ids hold across documents"] += 1
+        if "annotated_sentences" not in self.layers and annotation.annotated_sentences:
+            self.losses["documents' marks of what is annotated"] += 1
         text = self._render(document, annotation)
         if is_foreign and (read := type(self).read):
             try:
@@ -66,16 +68,7 @@ class Writer:
         return text
 
     def _count_layers(self, document: Document) -> None:
-        # Without trees, enhanced dependencies only say where the zeros are.
-        placed = ["paragraph_starts", *["deps"] * (document.heads is None)]
-        for layer, name in _LAYER_NAMES.items():
-            in_text = layer in placed and "text" in self.layers and document.text
-            if layer not in self.layers and getattr(document, layer) and not in_text:
-                self.losses[f"documents' {name}"] += 1
-        for key, name in _METADATA_NAMES.items():
-            self.losses[f"documents' {name}"] += key in document.metadata and key not in self.layers
-        if (source := source_of(document)) and source.remainder:
-            self.losses.update(source.remainder.contents())
+        count_layers(document, self.layers, self.losses)
 
     def _render(self, document: Document, annotation: Annotation) -> str:
         raise NotImplementedError
@@ -94,3 +87,17 @@ class Writer:
         safe = _BREAKS.sub(" ", value).strip(" ") or blank
         self.losses["values that are empty or hold line breaks or tabs (altered)"] += safe != value
         return safe
+
+
+def count_layers(document: Document, kept: Collection[str], losses: Counter[str]) -> None:
+    """Those that a format cannot hold."""
+    # Without trees, enhanced dependencies only say where the zeros are.
+    placed = ["paragraph_starts", *["deps"] * (document.heads is None)]
+    for layer, name in _LAYER_NAMES.items():
+        in_text = layer in placed and "text" in kept and document.text
+        if layer not in kept and getattr(document, layer) and not in_text:
+            losses[f"documents' {name}"] += 1
+    for key, name in _METADATA_NAMES.items():
+        losses[f"documents' {name}"] += key in document.metadata and key not in kept
+    if (source := source_of(document)) and source.remainder:
+        losses.update(source.remainder.contents())

@@ -12,6 +12,7 @@ from ..corpus.spans import check_mentions
 from ..util.errors import PlugcorefError, counted, quote, warn
 from ..util.files import StrPath, check_text_name, write_text
 from ..util.plugin_errors import mistake, plugin_errors
+from .folders import write_folder
 from .format import (
     Format,
     extension,
@@ -20,6 +21,8 @@ from .format import (
     installed_formats,
     listed_extensions,
     writes,
+    writes_file,
+    writes_folder,
 )
 from .raw_text import TEXT_EXTENSIONS
 
@@ -30,8 +33,9 @@ def write(
     """Write documents atomically. Returns, and warns of, what the format could not hold.
 
     The format is `format` ("conll", "conllu", "jsonl", "json", "crac-json", "html", "text", "csv",
-    "gexf" or a plugin's name), else that of the extension, else the one that the first document
-    was read from. For raw text, .txt is "text": the resolved text.
+    "gexf", "label-studio" or a plugin's name), else that of the extension, else the one that the
+    first document was read from. For raw text, .txt is "text": the resolved text. "brat" and
+    "webanno" write a folder, which must be new or empty.
     """
     return write_as(path, str(path), documents, format)
 
@@ -45,17 +49,29 @@ def write_as(
         raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(writable())}")
     if format is None:
         check_name(path)
+    if format and writes_folder(formats[format]):
+        return _told(name, format, write_folder(path, formats[format], documents))
     losses, remaining = Counter[str](), iter(documents)
     with write_text(path) as stream:
         first = list(islice(remaining, 1))
         chosen = formats[format] if format else _format_for(path, first)
         if chosen is None and not first:
             return {}
-        if chosen is None or not writes(chosen):
-            raise PlugcorefError(f"end the name in {listed_extensions(writes)}", name)
-        stream.writelines(pieces_of(chosen, chain(first, remaining), losses))
+        if chosen is None or not writes_file(chosen):
+            raise PlugcorefError(f"end the name in {listed_extensions(writes_file)}", name)
+        remaining = chain(first, remaining)
+        if hasattr(chosen, "configuration"):
+            remaining = iter(whole := list(remaining))
+            text, ending = chosen.configuration(whole)
+            with write_text(f"{path}{ending}") as beside:
+                beside.write(text)
+        stream.writelines(pieces_of(chosen, remaining, losses))
+    return _told(name, chosen.name, losses)
+
+
+def _told(name: str, format: str, losses: Counter[str]) -> dict[str, int]:
     if losses := +losses:
-        warn(f"{name}: {chosen.name} cannot hold {counted(losses)}")
+        warn(f"{name}: {format} cannot hold {counted(losses)}")
     return dict(losses)
 
 
@@ -63,19 +79,19 @@ def check_name(path: StrPath) -> None:
     """Any name will do for a document's own format, unless it promises another."""
     check_text_name(path)
     named = format_of(path)
-    if not writes(named) and (named or extension(path) == ".xml"):
-        raise PlugcorefError(f"end the name in {listed_extensions(writes)}", str(path))
+    if not writes_file(named) and (named or extension(path) == ".xml"):
+        raise PlugcorefError(f"end the name in {listed_extensions(writes_file)}", str(path))
 
 
 def _format_for(path: StrPath, first: list[Annotated]) -> Format | None:
     """Of the formats that share an extension, a document keeps its own."""
     source, formats = source_of(first[0].document) if first else None, installed_formats()
     own = formats.get(source.format) if source else None
-    if own and writes(own) and has_extension(own, path):
+    if own and writes_file(own) and has_extension(own, path):
         return own
     if named := format_of(path):
         return named
-    was_raw = not source or not writes(own) or getattr(source.remainder, "is_raw", False)
+    was_raw = not source or not writes_file(own) or getattr(source.remainder, "is_raw", False)
     return formats["text"] if first and was_raw and extension(path) in TEXT_EXTENSIONS else own
 
 

@@ -4,11 +4,17 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from warnings import catch_warnings
 
 from ..corpus import Annotated
 from ..formats.built_in import CONLL, CONLLU, JSONL
-from ..formats.format import Format, as_format, reads, writes
-from ..formats.reading import read_as
+from ..formats.folders import write_folder
+from ..formats.format import Format, as_format, reads, writes, writes_folder
+from ..formats.reading import read, read_as
+from ..formats.skeleton import on_skeletons
 from ..formats.writing import pieces_of
 from ..plugins.assembly import find_plugin
 from ..util.errors import PlugcorefError, counted
@@ -26,22 +32,14 @@ def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
     if not writes(format):
         return checked
     losses = Counter[str]()
-    lines = _lines(format, corpus, losses)
-    if not any(lines):
-        raise mistake(format.write, "writes nothing")
-    if not reads(format):
+    with TemporaryDirectory() as scratch:
+        back = _written_and_read(format, corpus, losses, Path(scratch, "folder"))
+    if back is None:
         return [*checked, "it writes text"]
-    if not _is_claimed(format, lines):
-        raise mistake(format.sniff, "does not recognise what write gives")
-    try:
-        back = list(read_as(format, iter(lines), _WRITTEN))
-    except PlugcorefError as error:
-        raise (
-            mistake(format.read, f"refuses {error}") if error.path == _WRITTEN else error
-        ) from None
-    if [annotated.document.words for annotated in back] != [
-        annotated.document.words for annotated in corpus
-    ]:
+    if all(own.document.text for own in back) and len(back) == len(corpus):  # split in its own way
+        with suppress(PlugcorefError), catch_warnings(action="ignore"):
+            back = list(on_skeletons(back, corpus, _WRITTEN))
+    if [own.document.words for own in back] != [own.document.words for own in corpus]:
         raise mistake(
             format.read, "does not give back the words of the documents that were written"
         )
@@ -50,6 +48,27 @@ def check_format(spec: object, corpus: Sequence[Annotated]) -> list[str]:
             raise mistake(format.read, "gives back other entities, and write counted no losses")
         return [*checked, f"it reads back its words, and counts its losses: {counted(losses)}"]
     return [*checked, "it reads back the words and entities that it writes"]
+
+
+def _written_and_read(
+    format: Format, corpus: Sequence[Annotated], losses: Counter[str], folder: Path
+) -> list[Annotated] | None:
+    if writes_folder(format):
+        losses.update(write_folder(folder, format, corpus))
+        return list(read(folder)) if reads(format) else None
+    lines = _lines(format, corpus, losses)
+    if not any(lines):
+        raise mistake(format.write, "writes nothing")
+    if not reads(format):
+        return None
+    if not _is_claimed(format, lines):
+        raise mistake(format.sniff, "does not recognise what write gives")
+    try:
+        return list(read_as(format, iter(lines), _WRITTEN))
+    except PlugcorefError as error:
+        raise (
+            mistake(format.read, f"refuses {error}") if error.path == _WRITTEN else error
+        ) from None
 
 
 def _check_claims(format: Format, corpus: Sequence[Annotated]) -> None:

@@ -14,7 +14,8 @@ from ..corpus.document import location_of, source_of
 from ..corpus.scheme import Scheme
 from ..syntax import Syntax
 from ..text.recognition import language_of, sample_of
-from ..util.errors import PlugcorefError, warn
+from ..util.errors import PlugcorefError
+from .partial import annotated_parts
 from .teaching import Teaching
 
 _NAMED_FILES = 10
@@ -50,7 +51,7 @@ class Corpora:
     def _whole(self, name: str, corpus: Iterable[Annotated]) -> Iterator[Annotated]:
         """Its own documents, and then those that a teacher labels in their way."""
         gold = None
-        for gold in _checked(corpus):
+        for gold in annotated_parts(corpus, "training"):
             yield gold
         if self._teaching:
             source = gold and source_of(gold.document)
@@ -114,21 +115,6 @@ class Corpora:
 
     def language(self, name: str) -> str | None:
         return self._languages(self._samples[name]) if self._samples[name] else None
-
-
-def _checked(corpus: Iterable[Annotated]) -> Iterator[Annotated]:
-    """Unannotated text would teach that nothing is a mention."""
-    count, bare = 0, list[tuple[str, str | None]]()
-    for count, gold in enumerate(corpus, 1):  # noqa: B007
-        if not gold.annotation.entities:
-            bare.append((gold.document.id, location_of(gold.document)[0]))
-        yield gold
-    if bare and len(bare) == count:
-        cause = "the training documents have no mentions, so there is no coreference to learn from"
-        raise PlugcorefError(cause, bare[0][1])
-    if bare:
-        share = f"{len(bare):,} of {count:,} training documents"
-        warn(f"{share} have no mentions, such as {bare[0][0]!r}")
 
 
 def _with_real_heads(corpus: Iterable[Annotated], votes: Counter[bool]) -> Iterator[Annotated]:

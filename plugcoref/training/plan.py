@@ -35,6 +35,7 @@ from ..util.files import StrPath
 from ..util.progress import Progress
 from ..util.settings import make_settings, settings_in
 from .corpora import Corpora
+from .partial import annotated_parts
 from .start import StartingPoint
 from .teaching import Teaching
 
@@ -122,7 +123,10 @@ def plan_training(
         settings.scheme in {*known, *corpora} and (known or len(corpora) > 1)
     ):
         raise PlugcorefError(f"scheme must name one of several corpora: {', '.join(corpora)}")
-    keys = {name: list(corpus) for name, corpus in _by_corpus(dev, preparer).items()}
+    keys = {
+        name: list(annotated_parts(corpus, "dev"))
+        for name, corpus in _by_corpus(dev, preparer).items()
+    }
     across = bool(finder) and settings.scope != "document"
     if teaching:
         if across:

@@ -47,6 +47,24 @@ PIECES = [
     ["[CLS]", "She", "lost", "it", ".", "[SEP]"],
 ]
 CRAC = {"doc_id": "kite", "tokens": WORDS, "clusters_token_offsets": CLUSTERS}
+HALF_OPEN = [[[first, last + 1] for first, last in cluster] for cluster in CLUSTERS]
+CHARACTERS = [[[0, 4], [18, 21]], [[0, 11], [27, 29]]]
+REGIONS = [
+    {"id": f"{n}{at}", "type": "labels", "value": {"start": a, "end": b, "text": TEXT[a:b]}}
+    for n, own in enumerate(CHARACTERS)
+    for at, (a, b) in enumerate(own)
+]
+RELATIONS = [{"type": "relation", "from_id": f"{n}1", "to_id": f"{n}0"} for n in range(2)]
+TASK = {"data": {"text": TEXT}, "annotations": [{"result": REGIONS + RELATIONS}]}
+TOKENS = (
+    "paragraph_ID\tsentence_ID\ttoken_ID_within_document\tword\tbyte_onset\tbyte_offset\n"
+    + "".join(
+        f"0\t{int(at > 4)}\t{at}\t{word}\t{start}\t{start + len(word)}\n"
+        for at, (word, start) in enumerate(
+            zip(WORDS, (0, 4, 7, 12, 16, 18, 22, 27, 29), strict=True)
+        )
+    )
+)
 CLEAN = {
     "preco.jsonl": json.dumps(
         {
@@ -89,6 +107,38 @@ CLEAN = {
         for at, (word, cell) in enumerate(zip(WORDS, CELLS, strict=True))
     )
     + "#end document\n",
+    "wl-coref.jsonl": json.dumps(
+        {"document_id": "kite", "cased_words": WORDS, "sent_id": [0] * 5 + [1] * 4}
+        | {"span_clusters": HALF_OPEN, "word_clusters": [[0, 5], [2, 7]]}
+    ),
+    "corenlp.json": json.dumps(
+        {
+            "docId": "kite.txt",
+            "sentences": [{"tokens": [{"word": word} for word in own]} for own in SENTENCES],
+            "corefs": {
+                str(number): [
+                    dict(zip(("sentNum", "startIndex", "endIndex"), m, strict=True)) for m in own
+                ]
+                for number, own in enumerate([[(1, 1, 2), (2, 1, 2)], [(1, 1, 4), (2, 3, 4)]])
+            },
+        },
+        indent=1,
+    ),
+    "fastcoref.jsonl": json.dumps({"text": TEXT, "clusters": CHARACTERS}),
+    "kite.entities": "COREF\tstart_token\tend_token\tprop\tcat\ttext\n"
+    + "".join(f"{n}\t{a}\t{b}\tNOM\tPER\tx\n" for n, own in enumerate(CLUSTERS) for a, b in own),
+    "tasks.json": json.dumps([TASK], indent=1),
+    "titles.conll": columns(
+        """(thing-2-Kite_%28toy%29(person-1-O'Hara,_Mira) _ thing-2-Kite_%28toy%29) _ _
+        (person-1-O'Hara,_Mira) _ (thing-2) _""".split()
+    ),
+    "not-last.conll": columns([f"{cell}\tCL0\t1001" for cell in CELLS]),
+    "labels/kite.ann": "".join(
+        f"T{n}{a}{k}\t{label} {a} {b}\t{TEXT[a:b]}\n"
+        for n, own in enumerate(CHARACTERS)
+        for a, b in own
+        for k, label in enumerate(["PER", f"Mira-{n}"])
+    ),
     "kite.ann": BRAT,
     "chains/kite.tsv": webanno(
         ["#T_SP=x.POS|PosValue", "#T_CH=x.CoreferenceLink|referenceRelation|referenceType"],
@@ -112,7 +162,9 @@ LITTERED = {
 @pytest.fixture
 def put(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("kite.txt").write_text(TEXT)
+    Path("labels").mkdir()
+    for name, text in {"kite.txt": TEXT, "labels/kite.txt": TEXT, "kite.tokens": TOKENS}.items():
+        Path(name).write_text(text)
 
     def put(name, text):
         Path(name).parent.mkdir(exist_ok=True)
@@ -220,6 +272,10 @@ def test_stanzas_chains_are_the_response_in_a_file_that_has_gold_too(put):
         ("# global.columns = ID FORM MISC IDENTITY\n# sent_id = 1\n1\tA\t_\t_\n", "CoNLL-UA"),
         ("# global.columns = ID FORM\n# sent_id = 1\n1\tA\n", "CoNLL-U Plus"),
         ('<DOC DOCNO="a">\n<COREF ID="1">Mira</COREF> left', "OntoNotes"),
+        ('{M1:type="person" Mira} left.\n\n#COLOR:M1=red', "SACR"),
+        ('{M1:type="person" Mira} left.\nThen {M1 she} ran.', "SACR"),
+        (TOKENS, "give its .entities file"),
+        (json.dumps({"text": "Mira", "clusters": [[[0, 9]]]}), "does not have 'any word' at"),
         ("Mira|[e1] left and she|[e1] ran", "-skeleton"),
         ("Mira left, and then she ran.", "looks like raw text.*ends in .txt"),
         ('{"words": ["a"]}', "this one has 'words'"),
@@ -291,3 +347,133 @@ def test_lines_of_raw_text_are_predicted_and_keep_their_fields(put, cli, bundled
     cli(*words, "out.txt")
     assert Path("out.txt").read_text() == "Mira left. Mira ran."
     assert "it is raw text" in cli("convert", "in.jsonl", "a.conll", status=2)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_each_reads_as_people_save_it(name, encoding, put):
+    text = "\n" + CLEAN[name].replace("\n", "\n\n") + "\n\n"
+    Path(put(name, "")).write_bytes(text.replace("\n", "\r\n").encode(encoding))
+    [found] = plugcoref.read(name)
+    assert (list(found.document.words), chains(found)) == (WORDS, chains(STORY))
+
+
+@pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
+@pytest.mark.parametrize(
+    ("name", "entities"),
+    {
+        "craft-key.conll": [["Left kidneys", "The left one", "It"]],
+        "percent-in-id.conll": [["Mercury", "It"]],
+        "apostrophe-in-id.conll": [["Land 's End", "it"]],
+        "coreference-not-last.conll": [["Zoe", "her"]],
+        "chains-in-labels.ann": [["Vera", "She"]],
+        "span-over-lines.ann": [[". La voisine", "Elle"]],
+        "other-relation.ann": [["Ann"], ["Bo"]],
+        "utf16-offsets.ann": [["Ann", "She"]],
+        "with-dependencies.tsv": [["Ann", "her"]],
+        "backslashes.tsv": [["😊"]],
+        "fastcoref.jsonl": [["Lena", "her"]],
+        "wl-coref.jsonl": [["Gus", "He"]],
+        "corenlp.json": [["Ivy", "her"]],
+    }.items(),
+)
+def test_the_shared_files_of_the_field_read_rightly(name, entities):
+    [(document, key)] = plugcoref.read(shared(f"cases/files/{name}"))
+    assert [[document.text_of(m.nodes) for m in e.mentions] for e in key.entities] == entities
+
+
+def test_a_gapped_mention_is_scored_as_crafts_scorer_does():
+    scores = plugcoref.score(*(shared(f"cases/files/craft-{s}.conll") for s in ("key", "response")))
+    assert scores["bcub"].f1 == pytest.approx(61.53, abs=0.01)
+
+
+def test_a_prediction_replaces_a_column_that_is_not_the_last(put):
+    [(document, _)] = plugcoref.read(put("a.conll", CLEAN["not-last.conll"]))
+    other = plugcoref.Annotation.from_clusters([[(0, 0), (7, 7)]])
+    plugcoref.write("b.conll", [plugcoref.Annotated(document, other)])
+    cells = ["(0)", *"------", "(0)", "-"]
+    assert Path("b.conll").read_text().replace("(1)", "(0)") == columns(
+        [f"{c}\tCL0\t1001" for c in cells]
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "joins"),
+    [
+        *((own, True) for own in "Co-référence COREF_pronoun sameAs IDENT anaphoric Appos".split()),
+        *(
+            (own, False)
+            for own in "Resident_of Same_Team Not_Coref Bridging-anaphora Proposal".split()
+        ),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
+def test_relations_are_chosen_by_whole_names(label, joins, put):
+    [found] = plugcoref.read(put("kite.ann", BRAT.replace("Coreference", label)))
+    assert (chains(found) == chains(STORY)) == joins
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "warning"),
+    [
+        (
+            "kite.ann",
+            "T1\tA 0 4\nT2\tB 18 21\nA1\tChain T1 4\n",
+            "no two mentions.*'Chain', 'A', 'B'",
+        ),
+        ("kite.ann", BRAT + "T9\tMira 0 4\tMira\n", "marked twice, as 'Mira' and 'Person'"),
+        ("a.conll", columns([f"x\t({n})" for n in range(9)]), "no two mentions.*'column 4'"),
+        ("a.conllu", in_misc(*(f"Entity=(e{n}--1)|Set=1" for n in range(9))), "corefer.*'Set'"),
+    ],
+    ids=["attribute", "twice", "column", "misc"],
+)
+def test_a_file_without_chains_says_where_they_may_be(name, text, warning, put):
+    with pytest.warns(PlugcorefWarning, match=warning):
+        list(plugcoref.read(put(name, text)))
+
+
+@pytest.mark.parametrize(("before", "shift"), [("😊 ", 3), ("\ufeff", 1), ("\ufeff😊 ", 4)])
+def test_brats_offsets_may_count_utf16_units_and_a_bom(before, shift, put):
+    put("a.txt", before + TEXT)
+    [found] = plugcoref.read(put("a.ann", f"T1\tPerson {shift + 18} {shift + 21}\tShe\n"))
+    assert found.document.text_of(found.annotation.mentions[0].nodes) == "She"
+
+
+def test_webannos_words_are_unescaped_only_if_their_offsets_say_so(put):
+    rows = "1-1\t0-6\tC:\\new\t_\t\n1-2\t7-10\ta\\_b\t_\t\n"
+    with pytest.warns(PlugcorefWarning, match="no mentions"):
+        [found] = plugcoref.read(put("a.tsv", f"#FORMAT=WebAnno TSV 3.3\n#T_SP=x.A|b\n\n{rows}"))
+    assert found.document.words == ("C:\\new", "a_b")
+
+
+def test_a_rivals_own_words_are_scored_by_their_characters(put):
+    key = annotated(["Mira's kite rose .", "She lost it."], [[(0, 1), (6, 6)]], "kite")
+    rival = {"text": TEXT, "clusters": [[[0, 11], [27, 30]]]}
+    with pytest.warns(PlugcorefWarning, match="put on the key's words by its characters"):
+        assert plugcoref.score([key], put("a.jsonl", json.dumps(rival))).conll == 100
+    with pytest.raises(PlugcorefError, match="where the key has"):
+        plugcoref.score([key], put("a.jsonl", json.dumps(rival).replace("rose", "fell")))
+
+
+def test_fastcorefs_lines_are_predicted_as_raw_text(put, cli, bundled_fast):
+    line = {"text": "Mira left. She ran.", "clusters": [[[5, 9], [15, 18]]]}
+    put("in.jsonl", json.dumps(line | {"clusters_strings": [["left", "ran"]]}))
+    cli("predict", "-model", "english-fast", "-in", "in.jsonl", "-out", "out.jsonl")
+    record = json.loads(Path("out.jsonl").read_text())
+    assert record["char_clusters"] == [[[0, 4], [11, 14]]] and "clusters_strings" not in record
+
+
+def test_label_studios_export_gives_only_what_someone_has_annotated(put):
+    earlier, cancelled = {"result": [], "updated_at": "1"}, {"result": [], "was_cancelled": True}
+    done = TASK | {
+        "annotations": [TASK["annotations"][0] | {"updated_at": "2"}, earlier, cancelled]
+    }
+    waiting = TASK | {"annotations": [], "predictions": TASK["annotations"]}
+    with pytest.warns(PlugcorefWarning, match="1 earlier annotations.*1 tasks that nobody has"):
+        first, second = plugcoref.read(put("a.json", json.dumps([done, waiting])))
+    assert chains(first) == chains(STORY)
+    assert (second.annotation.entities, second.annotation.annotated_sentences) == (
+        (),
+        (False, False),
+    )
