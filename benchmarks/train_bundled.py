@@ -13,7 +13,7 @@ from common import PRECISION, arguments
 from gender_swap import swapped_passages
 
 import plugcoref
-from plugcoref import Annotated
+from plugcoref import Annotated, Epoch
 
 NON_COMMERCIAL = ("essay", "fiction", "letter", "podcast", "whow")  # genres of GUM
 
@@ -56,6 +56,18 @@ DISTILLATION: dict[str, Any] = {
     "n_iter": 2,
     "precision": PRECISION,
 }
+# The third is on gold alone. Without it, the model is worse on GUM than after the first.
+FINISHING: dict[str, Any] = {
+    "learning_rate": 0.0007,
+    "input_dropout": 0.3,
+    "n_iter": 3,
+    "precision": PRECISION,
+}
+
+
+def stop(epoch: Epoch) -> None:
+    """After the first, at half the learning rate, which the third stage goes on to lower."""
+    raise StopIteration
 
 
 def training_data(corpora: Path, *, commercial: bool) -> dict[str, list[Annotated]]:
@@ -105,7 +117,9 @@ def main() -> None:
         model.save(first := path.with_suffix(".first.npz"))
         texts = unlabelled.texts(args.corpora, commercial=args.commercial)
         options = {"checkpoint": f"{path}.second.checkpoint", **DISTILLATION}
-        model = train(init=first, teacher=args.teacher, unlabelled=texts, **options)
+        model = train(init=first, teacher=args.teacher, unlabelled=texts, callback=stop, **options)
+        model.save(second := path.with_suffix(".second.npz"))
+        model = train(init=second, checkpoint=f"{path}.third.checkpoint", **FINISHING)
     model.save(path)
 
 

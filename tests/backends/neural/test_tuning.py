@@ -90,3 +90,18 @@ def test_adapters_train_in_bf16_and_leave_the_frozen_weights_exact(train_set):
     for name, weight in Encoder(str(ENCODER)).model.state_dict().items():
         assert torch.equal(weight, weights[name]) and weight.dtype == weights[name].dtype
     assert weights["encoder.layer.2.output.dense.adapter.1.weight"].any()
+
+
+def test_a_tuned_model_predicts_in_memory_as_it_does_from_its_file(train_set, dev_set, tmp_path):
+    options = NEURAL | {"finetune": 2, "lora_rank": 2, "quantize": "int8", "learning_rate": 0.3}
+    vectors = []
+    for seed in (1, 2):  # which must not share the cache of vectors
+        model = plugcoref.train(
+            None, train_set[:3], dev=dev_set[:1], **options, n_iter=1, random_seed=seed
+        )
+        vectors.append(network_of(model).vectors(dev_set[0].document, store=True).numpy())
+    model.save(tmp_path / "m")
+    stored = network_of(plugcoref.load(tmp_path / "m"))
+    batches = stored._encoder.batches([dev_set[0].document], stored._transformer)
+    found = np.concatenate([block.vectors for blocks in batches for block in blocks])
+    assert (vectors[1] == found.astype(np.float16)).all() and (vectors[0] != vectors[1]).any()

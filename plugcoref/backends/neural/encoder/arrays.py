@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,3 +37,7 @@ def stored_weight(arrays: Arrays, name: str, shape: Sequence[int]) -> npt.NDArra
     if arrays[name].shape != tuple(shape) or arrays[name].dtype.kind not in "fiub":
         raise damaged(f"its weights {name} do not fit the network or its encoder")
     return arrays[name]
+
+
+def digests_of(arrays: Arrays) -> dict[str, str]:
+    return {name: hashlib.sha256(array.tobytes()).hexdigest() for name, array in arrays.items()}

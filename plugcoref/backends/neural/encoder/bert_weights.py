@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from safetensors import safe_open
 
 from ....state import Arrays
 from ....util.errors import PlugcorefError
-from .arrays import Array
+from .arrays import Array, digests_of
 from .hub import hub_file
 
 _FAMILY = ("bert", "roberta", "xlm-roberta")
@@ -30,8 +29,13 @@ class BertWeights:
             raise PlugcorefError(f"cannot quantise {name!r}: it is not of {', '.join(_FAMILY)}")
         self._path = hub_file(name, revision, "model.safetensors").resolve()
         status = self._path.stat()
-        changes = {key: hashlib.sha256(own.data).hexdigest() for key, own in self._tuned.items()}
-        self.identity = config, self._path, status.st_size, status.st_mtime_ns, changes
+        self.identity = (
+            config,
+            self._path,
+            status.st_size,
+            status.st_mtime_ns,
+            digests_of(self._tuned),
+        )
         with safe_open(self._path, "np") as file:
             self._keys = {_plain_name(key): key for key in file.keys()}  # noqa: SIM118
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1

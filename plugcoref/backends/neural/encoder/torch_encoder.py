@@ -16,10 +16,11 @@ import transformers
 from torch.nn.functional import embedding_bag
 
 from ....corpus import Document
+from ....state import Arrays
 from ....syntax.tokens import unescape
 from ....util.cache import Key
 from ....util.errors import PlugcorefError
-from .arrays import Array
+from .arrays import Array, digests_of
 from .dropout import Dropout
 from .hub import current_revision, from_hub, tokenizer_from_hub
 from .plain_tokens import plain_ids
@@ -58,6 +59,7 @@ class Encoder:
             raise PlugcorefError(f"{name!r} has only {depth} layers")
         self.width: int = self.config.hidden_size * len(self.layers)
         self.device = torch.device("cpu")
+        self._tuned: Arrays = {}
         self._precision: Callable[[], AbstractContextManager[Any]] = nullcontext
 
     @cached_property
@@ -103,6 +105,12 @@ class Encoder:
             model.config._attn_implementation, self._precision = attention, nullcontext
             for weight, data in exact.items():
                 weight.data = data
+
+    def freeze(self, tuned: Arrays) -> None:
+        """Its training is over, so its vectors may be cached, or computed in 8 bits."""
+        self.set_dropout(False)
+        self._tuned = tuned
+        self._identity = [self._identity, digests_of(tuned)]
 
     def encode(self, words: Sequence[str], dtype: torch.dtype = torch.float32) -> torch.Tensor:
         """One row a word. Gradients flow where the encoder is unfrozen."""
@@ -171,7 +179,7 @@ class Encoder:
 
     @cached_property
     def _int8(self) -> Transformer:
-        return self._text.quantised(self.layers)
+        return self._text.quantised(self.layers, self._tuned)
 
     @torch.no_grad()
     def _states(self, ids: Ids) -> Array:

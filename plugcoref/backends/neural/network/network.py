@@ -12,7 +12,7 @@ from ....corpus import Document, Mention
 from ....corpus.spans import Span
 from ....protocols import PredictOptions
 from ....search.entities import EntityVectors
-from ....state import State
+from ....state import Arrays, State
 from ....syntax import Syntax
 from ..config import NetworkConfig
 from .detector import MentionDetector
@@ -123,6 +123,14 @@ class Network:
 
     def state(self) -> State[NetworkConfig]:
         return State(self.config, self.ops.arrays())
+
+    def tuned_weights(self) -> Arrays:
+        """Those of the encoder, by its own names for them."""
+        return {
+            name.removeprefix("tuned.").replace("/", "."): array
+            for name, array in self.ops.arrays().items()
+            if name.startswith("tuned.")
+        }
 
     def words(self, syntax: Syntax) -> Words:
         return Words(syntax) if self.config.syntax == "use" else bare_words(syntax)

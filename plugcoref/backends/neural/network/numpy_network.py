@@ -51,12 +51,7 @@ class NumpyNetwork(Network):
 
     @cached_property
     def _transformer(self) -> Transformer:
-        tuned = {
-            name.removeprefix("tuned.").replace("/", "."): array
-            for name, array in self.ops.arrays().items()
-            if name.startswith("tuned.")
-        }
-        return self._encoder.quantised(self.config.encoder.layers, tuned)
+        return self._encoder.quantised(self.config.encoder.layers, self.tuned_weights())
 
     def encoded(
         self, networks: Sequence[NumpyNetwork], documents: Sequence[Document], *, store: bool

@@ -115,6 +115,14 @@ class TorchNetwork(Network):
             self.encoder.model.to(device)
         self.module.to(device)
 
+    def freeze_encoder(self) -> None:
+        """Once it is tuned. Adapters go to half precision, so that the file is smaller."""
+        for adapter in self.layers_above if self.config.encoder.lora_rank else ():
+            adapter.data = adapter.data.half().float()
+        if self.layers_above:
+            self.encoder.freeze(self.tuned_weights())
+        self.layers_above = {}
+
     def vectors(self, document: Document, *, store: bool) -> Tensor:
         """The encoder's: (words, encoder width)."""
         encoder, config = self.encoder, self.config.encoder

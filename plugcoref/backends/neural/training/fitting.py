@@ -161,8 +161,7 @@ def fit_network(
     is_narrow = settings.precision == "bf16" and accelerator.device.type == "cpu"
     with network.encoder.in_bf16() if is_narrow and settings.lora_rank else nullcontext():
         loop.run()
-    for adapter in network.layers_above if settings.lora_rank else ():
-        adapter.data = adapter.data.half().float()  # so that the file is smaller
+    network.freeze_encoder()
     return epochs
 
 
