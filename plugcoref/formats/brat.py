@@ -18,7 +18,7 @@ from .naming import default_id, file_names
 from .notes import Unmodelled
 from .standoff import (
     RELATION,
-    Chain,
+    LabelledChain,
     Marked,
     chains_of,
     is_apposition,
@@ -147,7 +147,7 @@ def _chains_in_labels(spans: Mapping[str, _Span]) -> tuple[dict[str, str], list[
 
 
 def write_files(documents: Iterable[Annotated], losses: Counter[str]) -> Iterator[tuple[str, str]]:
-    labelled: dict[str, Chain] = {}
+    labelled: dict[str, LabelledChain] = {}
     for stem, annotated in file_names(documents):
         placed = placed_text(annotated.document)
         count_layers(annotated.document, {"text", "offsets", "paragraph_starts"}, losses)
@@ -160,7 +160,7 @@ def write_files(documents: Iterable[Annotated], losses: Counter[str]) -> Iterato
     yield "tools.conf", _TOOLS
 
 
-def _lines(chains: Sequence[Chain], text: str) -> Iterator[str]:
+def _lines(chains: Sequence[LabelledChain], text: str) -> Iterator[str]:
     """Each mention is related to the one before it. No fragment may hold a line break."""
     line, spans, pairs = re.compile(r"\S(.*\S)?"), 0, list[tuple[int, int]]()
     for label, mentions in chains:

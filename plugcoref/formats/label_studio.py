@@ -15,7 +15,7 @@ from ..util.errors import quote
 from .characters import holds, placed_text, split_text, ways_of_counting
 from .json_dialects import Fail, Record, is_list_of, is_numbers, is_words
 from .notes import Unmodelled
-from .standoff import RELATION, Chain, Marked, chains_of, is_identity, joined, labels_among
+from .standoff import RELATION, LabelledChain, Marked, chains_of, is_identity, joined, labels_among
 from .writer import count_layers
 
 NAME = "label-studio"
@@ -140,7 +140,7 @@ def write(documents: Iterable[Annotated], losses: Counter[str]) -> Iterator[str]
     yield "\n]\n"
 
 
-def _written(chains: Iterable[Chain], text: str) -> Iterator[Record]:
+def _written(chains: Iterable[LabelledChain], text: str) -> Iterator[Record]:
     relations = []
     for number, (label, mentions) in enumerate(chains, 1):
         for place, [(start, end)] in enumerate(mentions):

@@ -123,7 +123,7 @@ def joined(
     return with_verbatim(Annotation(entities, annotated_sentences=if_any(marks)), exact)
 
 
-class Chain(NamedTuple):
+class LabelledChain(NamedTuple):
     """An entity, or a mark on sentences, as it is written: the ranges of each mention's parts."""
 
     label: str
@@ -132,7 +132,7 @@ class Chain(NamedTuple):
 
 def chains_of(
     annotated: Annotated, placed: PlacedText, losses: Counter[str], *, gaps: bool
-) -> Iterator[Chain]:
+) -> Iterator[LabelledChain]:
     """With `gaps`, the format can hold a mention that has some."""
     document, annotation = annotated
     if annotation.cross_document:
@@ -150,14 +150,14 @@ def chains_of(
                 losses[ZEROS] += 1
         label = re.sub(r"[^\w-]", "_", entity.type or UNTYPED)
         if mentions:
-            yield Chain(label + "_" * (label.lower() in _MARKS), mentions)
+            yield LabelledChain(label + "_" * (label.lower() in _MARKS), mentions)
     for nodes, label in labelled_stretches(annotated):
         if own := placed.of(nodes):
-            yield Chain(label, [[own]])
+            yield LabelledChain(label, [[own]])
     losses["empty nodes"] += len(document.empty_nodes)
 
 
-def labels_among(chains: Iterable[Chain]) -> list[str]:
+def labels_among(chains: Iterable[LabelledChain]) -> list[str]:
     """Those that an annotator is offered."""
     usual = [UNTYPED, *LABELS.values()]
     return [*usual[:1], *sorted({chain.label for chain in chains} - {*usual}), *usual[1:]]

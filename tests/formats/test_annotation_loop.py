@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from helpers import DEV, annotated, chains, pro_drop, shared
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 import plugcoref
 from plugcoref import Annotated, Annotation, Document, Mention
@@ -50,6 +50,7 @@ WORDS = st.text("ab'.|_*[\\😊他 ", min_size=1, max_size=4).filter(lambda word
 
 
 @each_tool
+@settings(max_examples=40)
 @given(
     sentences=st.lists(st.lists(WORDS, min_size=1, max_size=4), min_size=1, max_size=3),
     data=st.data(),

@@ -24,7 +24,7 @@ SESSION = """import numpy as np
     from plugcoref.backends.neural.encoder.onnx_graph import Graph
     from plugcoref.backends.neural.encoder.onnx_session import session
     graph, ones = Graph(), np.ones((256, 256), np.float32)
-    run = session(graph.finished(["x"], [graph.add("MatMul", "x", ones)])); run(ones)"""
+    run = session(graph.finished(["input"], [graph.add("MatMul", "input", ones)])); run(ones)"""
 TORCH = """import torch, plugcoref.backends.neural.network.tensors
     torch.set_num_threads(2); torch.ones(1 << 22).exp()"""
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from ...modelfile.config import AttributeConfig
-from .encoder.windows import Reading
+from .encoder.windows import Windowing
 
 _Size = Annotated[int, msgspec.Meta(ge=1)]
 _Count = Annotated[int, msgspec.Meta(ge=0)]
@@ -31,8 +31,8 @@ class EncoderConfig:
     lora_rank: _Size | None
 
     @property
-    def reading(self) -> Reading:
-        return Reading(self.window, self.overlap, self.english_spaces)
+    def windowing(self) -> Windowing:
+        return Windowing(self.window, self.overlap, self.english_spaces)
 
     @property
     def width(self) -> int:

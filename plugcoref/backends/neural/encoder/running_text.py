@@ -19,7 +19,7 @@ from ....syntax.spelling import Spelling, running_text
 from ....util.extras import require
 from .arrays import Array
 from .hub import MissingFile, hub_file
-from .windows import Reading, tight_windows
+from .windows import Windowing, tight_windows
 
 Ids = npt.NDArray[np.int64]
 Transformer = Callable[[Ids], Array]  # from (windows, subwords) to (windows, subwords, width)
@@ -54,10 +54,10 @@ class TextEncoder:
     """Gives each word the mean of the subwords that it overlaps."""
 
     def __init__(
-        self, name: str, revision: str | None = None, reading: Reading | None = None
+        self, name: str, revision: str | None = None, windowing: Windowing | None = None
     ) -> None:
-        self.name, self._revision, self.reading = name, revision, reading or Reading()
-        self.spelling = partial(running_text, english_spaces=self.reading.english_spaces)
+        self.name, self._revision, self.windowing = name, revision, windowing or Windowing()
+        self.spelling = partial(running_text, english_spaces=self.windowing.english_spaces)
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
@@ -78,7 +78,7 @@ class TextEncoder:
         config = json.loads(hub_file(self.name, self._revision, "config.json").read_bytes())
         positions = config.get("max_position_embeddings", _WINDOW)
         positions -= 2 * config.get("model_type", "").endswith("roberta")  # theirs start at 2
-        return int(min(positions, self.reading.window) - sum(map(len, self._ends)))
+        return int(min(positions, self.windowing.window) - sum(map(len, self._ends)))
 
     def quantised(self, layers: Sequence[int], tuned: Arrays | None = None) -> Transformer:
         """`tuned` are the weights that training has changed or added, by their names in torch."""
@@ -109,7 +109,7 @@ class TextEncoder:
             return
         (prefix, suffix), size = self._ends, self._window
         ids, firsts, ends = self._subwords(spelling)
-        asked = self.reading.overlap
+        asked = self.windowing.overlap
         overlap = min(asked, size * max(asked, 128) // _WINDOW)  # for a short window
         for start, end, keep_start, keep_end in tight_windows(len(ids), size, overlap):
             words = slice(*np.searchsorted(firsts, [keep_start, keep_end]))

@@ -26,7 +26,7 @@ from .hub import current_revision, from_hub, tokenizer_from_hub
 from .plain_tokens import plain_ids
 from .running_text import Ids, TextEncoder, Transformer
 from .vector_cache import Vectors, cached_vectors
-from .windows import Reading, windows
+from .windows import Windowing, windows
 
 _WINDOW, _WINDOWS_AT_ONCE = 512, 8
 _MAX_SUBWORDS_PER_WORD = 16
@@ -46,10 +46,10 @@ class Encoder:
         name: str,
         layers: Sequence[int] | None = None,
         revision: str | None = None,
-        reading: Reading | None = None,
+        windowing: Windowing | None = None,
     ) -> None:
         self.name, self.revision = name, revision or current_revision(name)
-        self._text = TextEncoder(name, self.revision, reading)
+        self._text = TextEncoder(name, self.revision, windowing)
         self.config = from_hub(transformers.AutoConfig, name, self.revision)
         depth = self.config.num_hidden_layers
         # The last layer of a deep encoder serves its pretraining task more than ours.
@@ -164,7 +164,7 @@ class Encoder:
         def compute() -> Vectors:
             return self.of_texts([document], quantised=quantised)[0]
 
-        key = Key(self._identity, self.layers, spelling, quantised, self._text.reading)
+        key = Key(self._identity, self.layers, spelling, quantised, self._text.windowing)
         return cached_vectors(key, shape, compute, store=store)
 
     def of_texts(self, documents: Sequence[Document], *, quantised: bool) -> list[Vectors]:

@@ -9,7 +9,7 @@ import numpy as np
 import numpy.typing as npt
 
 
-class Reading(NamedTuple):
+class Windowing(NamedTuple):
     """How running text is given to an encoder. The fields are those of `EncoderConfig`."""
 
     window: int = 512

@@ -47,7 +47,7 @@ class NumpyNetwork(Network):
     def __init__(self, config: NetworkConfig, arrays: Arrays) -> None:
         super().__init__(config, NumpyOps(arrays))
         own = config.encoder
-        self._encoder = TextEncoder(own.name, own.revision, own.reading)
+        self._encoder = TextEncoder(own.name, own.revision, own.windowing)
 
     @cached_property
     def _transformer(self) -> Transformer:

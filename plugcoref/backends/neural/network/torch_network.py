@@ -58,7 +58,7 @@ class TorchNetwork(Network):
         self, config: NetworkConfig, make_network: Callable[..., Any] | None = None
     ) -> None:
         own, ranker = config.encoder, config.ranker
-        self.encoder = Encoder(own.name, own.layers, own.revision, own.reading)
+        self.encoder = Encoder(own.name, own.layers, own.revision, own.windowing)
         if self.encoder.width != own.width:
             raise damaged("its weights do not fit its encoder")
         self.module = module = TorchOps()
