@@ -45,7 +45,7 @@ RECIPES: dict[str, dict[str, Any]] = {
         "weight_decay": 0.05,
     },
 }
-# The second stage of `english-fast`, which goes on from the first with `english` as its teacher.
+# With `--teacher`, a second stage goes on from that. No bundled model has it.
 DISTILLATION: dict[str, Any] = {
     "finetune": 4,
     "lora_rank": 32,
@@ -97,7 +97,7 @@ def dev_data(corpora: Path) -> dict[str, list[Annotated]]:
 def flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", choices=RECIPES)
     parser.add_argument("--commercial", action="store_true", help="without non-commercial texts")
-    parser.add_argument("--teacher", default="english", help="of english-fast")
+    parser.add_argument("--teacher", metavar="MODEL", help="go on to learn from this model")
     parser.add_argument("--seed", type=int)
 
 
@@ -113,7 +113,7 @@ def main() -> None:
         random_seed=args.seed,
     )
     model = train("people", **SHARED, **RECIPES[args.model])
-    if args.model == "english-fast":
+    if args.teacher:
         model.save(first := path.with_suffix(".first.npz"))
         texts = unlabelled.texts(args.corpora, commercial=args.commercial)
         options = {"checkpoint": f"{path}.second.checkpoint", **DISTILLATION}
