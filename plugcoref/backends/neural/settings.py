@@ -35,7 +35,9 @@ class NetworkSettings(DeviceSettings):
         "none", "run the encoder with 8-bit numbers, on the CPU", at_load=True
     )
     finetune: str | None = setting(
-        None, "also train the encoder's top N layers, or all of it", metavar="N|all"
+        None,
+        "also train the encoder's top N layers, or all of it; 0 leaves that of -init as it is",
+        metavar="N|all",
     )
     lora_rank: int | None = setting(
         None, "with finetune, train adapters of this rank and not the weights", least=1
@@ -54,9 +56,13 @@ class NetworkSettings(DeviceSettings):
     weight_decay: float = setting(1.0, "AdamW's, for the network and not its encoder", most=10)
     patience: int = setting(5, "stop after N epochs with no gain on -dev", least=1)
 
+    @property
+    def tunes_encoder(self) -> bool:
+        return self.finetune not in (None, "0")
+
     def __post_init__(self) -> None:
         depth = self.finetune
-        if depth not in (None, "all") and not (depth and depth.isdecimal() and int(depth) > 0):
+        if depth not in (None, "all") and not re.fullmatch(r"0|[1-9]\d*", depth or ""):
             raise PlugcorefError(f"finetune is {depth!r}, and must be all or a number of layers")
         if not re.fullmatch(r"[1-9]\d*(,[1-9]\d*)*", self.encoder_layers or "1"):
             raise PlugcorefError(f"encoder_layers is {self.encoder_layers!r}, and not like 4,8,11")

@@ -10,6 +10,7 @@ torch = pytest.importorskip("torch")
 
 from plugcoref.backends.neural.encoder.torch_encoder import Encoder  # noqa: E402
 from plugcoref.backends.neural.encoder.tuning import rate_share, trainable  # noqa: E402
+from plugcoref.backends.neural.network.torch_network import TorchNetwork  # noqa: E402
 
 
 def network_of(model):
@@ -47,11 +48,26 @@ def test_adapters_change_the_vectors_and_are_all_that_is_stored(tuned, dev_set):
 
 
 def test_the_encoders_dropout_is_on_in_training_alone(tuned, dev_set):
-    network = tuned(finetune=1)
+    network = TorchNetwork(tuned(finetune=1).config)
     for training in (True, False):
         network.module.train(training)
         a, b = (network.vectors(dev_set[0].document, store=False) for _ in range(2))
         assert torch.equal(a, b) != training
+
+
+@pytest.mark.parametrize("options", [{"finetune": 1}, {"finetune": 2, "lora_rank": 2}])
+def test_a_tuned_encoder_can_be_left_as_it_is_and_tuned_again(options, train_set):
+    def changed(before, after):
+        old, new = (model._parts.file().arrays for model in (before, after))
+        return {"tuned." in name for name in old if not np.array_equal(old[name], new[name])}
+
+    data = {"documents": train_set[:2], "n_iter": 1}
+    first = plugcoref.train(**data, **NEURAL, **options)
+    second = plugcoref.train(**data, init=first, finetune=0)
+    assert changed(first, second) == changed(second, plugcoref.train(**data, init=second)) == {False}
+    assert True in changed(second, plugcoref.train(**data, init=second, **options))
+    with pytest.raises(plugcoref.PlugcorefError, match=r"finetune is \d in"):
+        plugcoref.train(**data, init=second, finetune=3)
 
 
 def test_lower_layers_learn_more_slowly():

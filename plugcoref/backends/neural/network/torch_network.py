@@ -74,7 +74,7 @@ class TorchNetwork(Network):
         if ranker and ranker.entity_vectors:
             self.entities = module.add("entities", EntityModule(config.width))
             self.entity_vectors = self.entities.vectors
-        self.batches_documents = own.spacing == "text" and not own.finetune
+        self.batches_documents = own.spacing == "text"
         self.layers_above: dict[Tensor, int] = {}  # each of the encoder's tuned weights
         if own.finetune:
             depth = None if own.finetune == "all" else int(own.finetune)
@@ -107,18 +107,21 @@ class TorchNetwork(Network):
         load_arrays(weights, state.arrays)
         network.place(choose_device(device))
         network.module.eval()
+        network.freeze_encoder()
         return network
 
     def place(self, device: torch.device) -> None:
         self.encoder.device = device
-        if self.layers_above:
+        if self.config.encoder.finetune:
             self.encoder.model.to(device)
         self.module.to(device)
 
     def freeze_encoder(self) -> None:
         """Once it is tuned. Adapters go to half precision, so that the file is smaller."""
-        for adapter in self.layers_above if self.config.encoder.lora_rank else ():
-            adapter.data = adapter.data.half().float()
+        for weight in self.layers_above:
+            weight.requires_grad_(False)
+            if self.config.encoder.lora_rank:
+                weight.data = weight.data.half().float()
         if self.layers_above:
             self.encoder.freeze(self.tuned_weights())
         self.layers_above = {}
@@ -140,7 +143,7 @@ class TorchNetwork(Network):
     def encoded(
         self, networks: Sequence[Network], documents: Sequence[Document], *, store: bool
     ) -> list[list[WordVectors]]:
-        if self.batches_documents and documents[1:] and not store:
+        if self.batches_documents and documents[1:] and not (store or self.layers_above):
             quantised = self.config.encoder.quantize == "int8"
             arrays = self.encoder.of_texts(documents, quantised=quantised)
             vectors = list(map(torch.from_numpy, arrays))

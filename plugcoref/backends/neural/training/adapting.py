@@ -21,15 +21,17 @@ _FIXED = "encoder_layers spacing syntax width pair_width product_width coarse_wi
 _RARE = -4.0  # the bias that a tag, a zero or a type starts with if the model never met it
 
 
-def check_unchanged(data: TrainingData, settings: NetworkSettings) -> None:
+def check_unchanged(
+    data: TrainingData, settings: NetworkSettings, old: State[NetworkConfig] | None
+) -> None:
     """The settings that give the initial model's weights their shapes and their meaning."""
-    if initial := data.initial:
-        own = initial.settings
-        for name in [*_FIXED, *("finetune", "lora_rank") * bool(own.get("finetune"))]:
-            if name in own and getattr(settings, name) != own[name]:
-                raise PlugcorefError(
-                    f"{name} is {own[name]} in {initial.name}, and cannot be changed"
-                )
+    if old and (initial := data.initial):
+        fixed = {name: initial.settings[name] for name in _FIXED if name in initial.settings}
+        if settings.tunes_encoder and (encoder := old.config.encoder).finetune:
+            fixed |= {"finetune": encoder.finetune, "lora_rank": encoder.lora_rank}
+        for name, value in fixed.items():
+            if getattr(settings, name) != value:
+                raise PlugcorefError(f"{name} is {value} in {initial.name}, and cannot be changed")
 
 
 def widened(config: NetworkConfig, old: NetworkConfig, corpora: Sequence[str]) -> NetworkConfig:

@@ -50,7 +50,7 @@ def fit_finder(data: TrainingData, settings: NetworkSettings) -> TrainedFinder:
 def _trained(data: TrainingData, settings: NetworkSettings) -> tuple[NeuralFinder, NetworkSettings]:
     stored = data.initial.state if data.initial else None
     initial = State(stored.config.network, stored.arrays) if stored else None
-    check_unchanged(data, settings)
+    check_unchanged(data, settings, initial)
     encoder, settings = encoder_for(data, settings, initial)
     corpora = read_corpora(data, settings.syntax)
     modules = detector_config(settings, corpora), None

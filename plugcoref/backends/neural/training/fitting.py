@@ -86,6 +86,7 @@ def new_network(
 ) -> TorchNetwork:
     assert settings.spacing
     layers = (each.layers for each in all_documents(corpora))
+    tuning = settings if settings.tunes_encoder else initial and initial.config.encoder
     config = NetworkConfig(
         encoder=EncoderConfig(
             name=encoder.name,
@@ -97,8 +98,8 @@ def new_network(
             window=settings.window,
             overlap=settings.overlap,
             quantize=settings.quantize,
-            finetune=settings.finetune,
-            lora_rank=settings.lora_rank,
+            finetune=tuning.finetune if tuning else None,
+            lora_rank=tuning.lora_rank if tuning else None,
         ),
         width=settings.width,
         stretch=_STRETCH if settings.spacing == "text" else None,
@@ -118,6 +119,8 @@ def new_network(
         network = TorchNetwork(config, data.approach.make_network)
     if initial and data.initial:
         take_weights(network, initial, data.initial.settings.get("scheme"))
+    if not settings.tunes_encoder:
+        network.freeze_encoder()
     return network
 
 
@@ -159,7 +162,8 @@ def fit_network(
         ).name,
     )
     is_narrow = settings.precision == "bf16" and accelerator.device.type == "cpu"
-    with network.encoder.in_bf16() if is_narrow and settings.lora_rank else nullcontext():
+    has_adapters = settings.tunes_encoder and settings.lora_rank
+    with network.encoder.in_bf16() if is_narrow and has_adapters else nullcontext():
         loop.run()
     network.freeze_encoder()
     return epochs

@@ -37,7 +37,7 @@ def fit_resolver(
         wanted = "syntax, gold or learned: the neural backend cannot take another model's detector"
         raise PlugcorefError(f"mentions is {settings.mentions!r}, and must be {wanted}")
     initial, detects = data.initial.state if data.initial else None, settings.mentions == "learned"
-    check_unchanged(data, settings)
+    check_unchanged(data, settings, initial)
     encoder, settings = encoder_for(data, _with_loss(data, settings), initial)
     corpora = read_corpora(data, settings.syntax, None if detects else data.mentions)
     _choose_features(data, corpora)
