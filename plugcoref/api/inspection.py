@@ -194,7 +194,7 @@ def _facts(file: ModelFile) -> dict[str, str]:
         "without": " ".join(config.origin.without),
         "weights": weights and f"{weights:,}",
         "trained on": _training_data(config.origin.data),
-        "kept epoch": config.origin.kept_epoch,
+        "kept epoch": None if config.origin.kept_epoch is None else str(config.origin.kept_epoch),
     }
     others = ((name, v) for name, v in settings.items() if name not in facts and v is not None)
     facts["settings"] = ", ".join(f"{name}={value}" for name, value in others)

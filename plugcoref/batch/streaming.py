@@ -7,14 +7,16 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..api.model import Model
 from ..corpus import Annotated
 from ..formats.json_reader import read_line
 from ..formats.json_writer import JsonWriter
 from ..util.errors import FatalError, PlugcorefError, counted, warn
 from ..util.files import MAX_LINE_CHARACTERS
+
+if TYPE_CHECKING:
+    from ..api.model import Model
 
 STREAM = "-"
 """In place of a file's name."""

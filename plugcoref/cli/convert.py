@@ -28,7 +28,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument
     add("source", metavar="IN", help="a file or folder")
-    add("target", metavar="OUT", help="ends in .conll, .conllu, .jsonl or .html, and perhaps .gz")
+    ends = "ends in .conll, .conllu, .jsonl or .html, and perhaps .gz"
+    add("target", metavar="OUT", help=ends + "; - is JSON Lines on the standard output")
     formats = [*writable(), "crac", "xml", "chat"]
     add("-to", choices=formats, help="the format, whatever OUT is called")
     add("-skeleton", metavar="FILE", help="the documents that IN came from, which get its entities")
@@ -38,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    from ..batch.streaming import STREAM, write_lines
     from ..formats import format_of, read, write
     from ..formats.ecbplus import is_ecbplus, read_ecbplus
     from ..formats.folders import check_folder
@@ -45,7 +47,9 @@ def run(args: Namespace) -> None:
     from ..formats.outputs import check_outputs
     from ..formats.tagged_documents import write_tagged
 
-    if not (args.to or format_of(args.target)):
+    if (is_stream := args.target == STREAM) and args.to not in (None, "jsonl"):
+        raise PlugcorefError(f"the standard output takes JSON Lines; name a file for {args.to}")
+    if not (is_stream or args.to or format_of(args.target)):
         cause = f"end the name in {listed_extensions(writes_file)}, or give -to"
         raise PlugcorefError(cause, args.target)
     options = given(args, _PROMPT_OPTIONS)
@@ -54,7 +58,7 @@ def run(args: Namespace) -> None:
         raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
     if writes_folder(installed_formats().get(args.to)):
         check_folder(args.target)
-    else:
+    elif not is_stream:
         check_outputs([args.target], [args.source, args.skeleton])
     if args.skeleton:
         documents = _on_skeleton(args.source, args.skeleton)
@@ -64,7 +68,9 @@ def run(args: Namespace) -> None:
         raise PlugcorefError("-split and -kind are for ECB+, which this is not", args.source)
     else:
         documents = read(args.source)
-    if tagged:
+    if is_stream:
+        write_lines(documents)
+    elif tagged:
         write_tagged(args.target, documents, args.to, args.spans == "heads")
     elif args.to == "chat":
         from ..backends.llm.prompts import write_examples

@@ -9,6 +9,8 @@ from itertools import accumulate, chain, groupby, pairwise
 from operator import itemgetter
 from typing import Any
 
+import msgspec
+
 from ..util.errors import PlugcorefError, quote
 from .characters import spaced_text
 
@@ -89,37 +91,60 @@ def _has_tokens(sentence: object) -> bool:
     return isinstance(sentence, dict) and "tokens" in sentence
 
 
+class _CoreNlpToken(msgspec.Struct, rename="camel"):
+    word: str
+    original_text: str = ""
+    character_offset_begin: int = 1
+    character_offset_end: int = 0
+
+
+class _CoreNlpSentence(msgspec.Struct):
+    tokens: list[_CoreNlpToken]
+
+
+class _CoreNlpMention(msgspec.Struct, rename="camel"):
+    """Sentences and words count from 1, and it ends before its `end_index`."""
+
+    sent_num: int
+    start_index: int
+    end_index: int
+
+
+class _CoreNlpDocument(msgspec.Struct):
+    sentences: list[_CoreNlpSentence]
+    corefs: dict[str, list[_CoreNlpMention]] = {}
+
+
 def _from_corenlp(record: Record, fail: Fail, dropped: Counter[str]) -> Record:
-    """Sentences and words count from 1, and a mention ends before its `endIndex`."""
     try:
-        tokens = [sentence["tokens"] for sentence in record["sentences"]]
-        sentences = [[t.get("originalText") or t["word"] for t in own] for own in tokens]
-        ends = [
-            (t.get("characterOffsetBegin", 1), t.get("characterOffsetEnd", 0))
-            for t in chain.from_iterable(tokens)
-        ]
-        gaps = [min(own[0] - before[1], 1) for before, own in pairwise([(0, 1), *ends])]
-        document = spaced_text(sentences, gaps, "")
-        clusters = [
-            [[m["sentNum"] - 1, m["startIndex"] - 1, m["endIndex"] - 1] for m in own]
-            for own in record.get("corefs", {}).values()
-        ]
-    except (KeyError, TypeError, AttributeError) as error:
-        raise fail(f"this is not CoreNLP's JSON as it writes it ({error!r})") from None
+        given = msgspec.convert(record, _CoreNlpDocument)
+    except msgspec.ValidationError as error:
+        raise fail(f"this is not CoreNLP's JSON as it writes it: {error}") from None
+    tokens = [sentence.tokens for sentence in given.sentences]
+    sentences = [[token.original_text or token.word for token in own] for own in tokens]
+    ends = [(t.character_offset_begin, t.character_offset_end) for t in chain.from_iterable(tokens)]
+    gaps = [min(own[0] - before[1], 1) for before, own in pairwise([(0, 1), *ends])]
+    document = spaced_text(sentences, gaps, "")
+    clusters = [
+        [[m.sent_num - 1, m.start_index - 1, m.end_index - 1] for m in own]
+        for own in given.corefs.values()
+    ]
     dropped["documents' other annotations by CoreNLP"] += 1
     plain = {"sentences": sentences, "mention_clusters": clusters, "text": document.text}
     named = {"id": str(record["docId"]).removesuffix(".txt")} if record.get("docId") else {}
-    return _from_preco(plain, fail) | named | {"offsets": list(map(list, document.offsets or ()))}
+    offsets = list(map(list, document.offsets or ()))
+    return _from_preco(plain, fail, counts_from=1) | named | {"offsets": offsets}
 
 
-def _from_preco(record: Record, fail: Fail) -> Record:
-    """A mention is [sentence, start, end), within that sentence."""
+def _from_preco(record: Record, fail: Fail, counts_from: int = 0) -> Record:
+    """A mention is [sentence, start, end), within that sentence. An error `counts_from` as the file."""
     sizes, clusters = list(map(len, record["sentences"])), record["mention_clusters"] or []
     if not is_clusters(clusters, 3):
         raise fail('"mention_clusters" must be a list of lists of [sentence, start, end]')
     for sentence, start, end in chain.from_iterable(clusters):
         if not (0 <= sentence < len(sizes) and 0 <= start < end <= sizes[sentence]):
-            raise fail(f"the mention {quote([sentence, start, end])} is not within its sentence")
+            written = [number + counts_from for number in (sentence, start, end)]
+            raise fail(f"the mention {written} is not within its sentence")
     at = list(accumulate(sizes, initial=0))
     spans = [[[at[s] + start, at[s] + end - 1] for s, start, end in c] for c in clusters]
     renamed = {"doc_key" if key == "id" else key: value for key, value in record.items()}

@@ -45,6 +45,8 @@ def fit_model(plan: TrainingPlan) -> ModelParts:
         trained = checked_result(fit, fit(data, plan.settings), backend.reads_graphs)
     if plan.jobs > 1 and not data.has_used_jobs:
         warn("jobs has no effect, since it is for single documents and the syntax's mentions")
+    if start and data.log.kept == 0:
+        warn(f"training made {start.name} worse on dev, so the new model keeps its weights")
     settings, language = trained.settings or plan.settings, plan.settings.language
     resolver, stored = cast("Resolver", trained.scorer), None
     components: dict[str, Component] = {"backend": trained.scorer}

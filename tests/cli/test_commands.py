@@ -76,6 +76,7 @@ def test_multigraph_needs_no_model(cli):
         (["predict", "-approach", "ranking", "-in", DEV, "-out", "a.conllu"], "needs training"),
         (["score", DEV], "KEY and a RESPONSE"),
         (["convert", DEV, "a.doc"], "give -to"),
+        (["convert", DEV, "-", "-to", "conll"], "takes JSON Lines"),
         (["frobnicate"], "unknown command"),
     ],
 )
@@ -84,6 +85,13 @@ def test_a_mistake_gives_one_message_and_leaves_no_file(cli, words, cause, model
     assert cause in message.splitlines()[-1]
     assert message.count("error:") == 1
     assert not list(tmp_path.iterdir())
+
+
+def test_converting_to_a_dash_prints_json_lines(cli, tmp_path):
+    printed = cli("convert", DEV, "-")
+    assert not list(tmp_path.iterdir())
+    cli("convert", DEV, "dev.jsonl")
+    assert printed == (tmp_path / "dev.jsonl").read_text(encoding="utf-8")
 
 
 def test_damaged_and_newer_models_are_refused(model_path, tmp_path):

@@ -477,3 +477,13 @@ def test_label_studios_export_gives_only_what_someone_has_annotated(put):
         (),
         (False, False),
     )
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [('"2"', r"got `str` - at `\$.corefs.*sentNum"), ("3", r"\[3, 1, 2\] is not within its")],
+)
+def test_a_mistake_in_corenlps_numbers_is_told_in_its_own_terms(wrong, cause, put):
+    text = CLEAN["corenlp.json"].replace('"sentNum": 2', f'"sentNum": {wrong}', 1)
+    with pytest.raises(PlugcorefError, match=cause):
+        list(plugcoref.read(put("corenlp.json", text)))

@@ -21,7 +21,7 @@ from helpers import (
 )
 
 import plugcoref
-from plugcoref import PlugcorefError, PlugcorefWarning
+from plugcoref import Annotated, Annotation, PlugcorefError, PlugcorefWarning
 
 OTHER = [
     annotated(["a dog saw cats and it ran"], [[(0, 1), (5, 5)], [(3, 3)]], f"o{at}")
@@ -103,6 +103,35 @@ def test_a_network_starts_as_it_was_with_room_for_new_tags_and_schemes(dev_set):
     ):
         with pytest.raises(PlugcorefError, match=message):
             plugcoref.train(init=first, **options)
+
+
+def reversed_links(gold):
+    """Each pronoun of a `contrary` document goes to the other noun."""
+    mentions, clusters = gold.annotation.mentions, []
+    linked = {entity.mentions[0] for entity in gold.annotation.entities if entity.mentions[1:]}
+    for at in range(0, len(mentions), 3):
+        *nouns, pronoun = sorted(mentions, key=lambda mention: mention.first)[at : at + 3]
+        clusters += [[noun] if noun in linked else [noun, pronoun] for noun in nouns]
+    return Annotated(gold.document, Annotation.from_clusters(clusters))
+
+
+@pytest.mark.parametrize("kind", ["perceptron", "neural"])
+def test_adapting_keeps_the_start_where_it_would_lose_on_dev(kind):
+    options = {"features": ["ana.head ante.head", "new ana.head"]}
+    if kind == "neural":
+        pytest.importorskip("torch")
+        options = NEURAL | {"n_iter": 4}
+    key = contrary(6, 9)
+    first = plugcoref.train("ranking", contrary(12, 1), mentions="gold", **options)
+    misleading = {"documents": list(map(reversed_links, contrary(24, 2))), "init": first}
+    misleading |= {"n_iter": 3}
+    misleading |= {"learning_rate": 0.02} if kind == "neural" else {}
+    with pytest.warns(PlugcorefWarning, match="keeps its weights"):
+        guarded = plugcoref.train(**misleading, dev=key)
+    given = {"mentions": [gold.annotation.mentions for gold in key]}
+    before, harmed = (f1(model, key, **given) for model in (first, plugcoref.train(**misleading)))
+    assert f1(guarded, key, **given) >= before > harmed + 10
+    assert plugcoref.inspect(guarded).facts["kept epoch"] == "0"
 
 
 def test_a_perceptrons_learned_detector_goes_on_too(tmp_path):

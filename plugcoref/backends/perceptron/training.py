@@ -37,6 +37,10 @@ def fit(data: TrainingData, settings: PerceptronSettings) -> Trained:
         scorer = PerceptronScorer(config, weights, data.approach)
         return Trained(scorer, None, trainer.entities and trainer.entities.averaged(), settings)
 
+    start = None
+    if data.initial and data.dev:
+        start = replace(load(data.initial.state, data.approach, settings), settings=settings)
+        start = replace(start, entities=data.entity_scorer())
     for epoch in data.epochs(settings.n_iter):
         started = time.process_time()
         steps = data.progress.bar(trainer.schedule(), f"Epoch {epoch}/{settings.n_iter}")
@@ -45,6 +49,9 @@ def fit(data: TrainingData, settings: PerceptronSettings) -> Trained:
         data.end_epoch(
             averaged(trainer.averaged(), config) if data.dev else None, updates=updates, note=pace
         )
+    if start and data.evaluate(start).conll > (data.log.epochs[-1].dev or 0):
+        data.log.kept = 0
+        return start
     weights = trainer.averaged()
     return averaged(weights, replace(config, feature_names=_feature_names(data, trainer, weights)))
 

@@ -64,7 +64,9 @@ def test_a_tuned_encoder_can_be_left_as_it_is_and_tuned_again(options, train_set
     data = {"documents": train_set[:2], "n_iter": 1}
     first = plugcoref.train(**data, **NEURAL, **options)
     second = plugcoref.train(**data, init=first, finetune=0)
-    assert changed(first, second) == changed(second, plugcoref.train(**data, init=second)) == {False}
+    assert (
+        changed(first, second) == changed(second, plugcoref.train(**data, init=second)) == {False}
+    )
     assert True in changed(second, plugcoref.train(**data, init=second, **options))
     with pytest.raises(plugcoref.PlugcorefError, match=r"finetune is \d in"):
         plugcoref.train(**data, init=second, finetune=3)

@@ -157,6 +157,7 @@ def fit_network(
         patience=settings.patience,
         checkpoint=data.checkpoint,
         log=data.log,
+        may_keep_start=bool(data.initial and data.dev),
         fingerprint=Key(
             data.fingerprint(), own, files_digest(own.values()), as_json(network.config), epochs
         ).name,

@@ -91,6 +91,7 @@ class Loop:
     checkpoint: StrPath | None = None
     log: EpochLog = field(default_factory=EpochLog)
     fingerprint: str = ""  # of the settings and data, which a checkpoint must share
+    may_keep_start: bool = False  # as epoch 0, if no later one is better on dev
 
     def run(self) -> None:
         """Leaves the learner with the averaged weights of its best epoch, which the log names."""
@@ -112,6 +113,8 @@ class Loop:
         self._status["waited"] = 0  # epochs that count against the patience
         self._code = loaded_code()  # now, since a file may be edited while the first epoch runs
         self._resume(optimizer)
+        if self.may_keep_start and not self._status["epoch"]:
+            self.progress.say(f"Epoch 0/{self.epochs}: as it starts{self._keep_if_best()[1]}")
         status, first, started = self._status, self._status["epoch"], time.monotonic()
         while status["epoch"] < self.epochs and status["waited"] < self.patience:
             status["epoch"] += 1
