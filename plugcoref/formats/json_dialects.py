@@ -137,7 +137,7 @@ def _from_corenlp(record: Record, fail: Fail, dropped: Counter[str]) -> Record:
 
 
 def _from_preco(record: Record, fail: Fail, counts_from: int = 0) -> Record:
-    """A mention is [sentence, start, end), within that sentence. An error `counts_from` as the file."""
+    """A mention is [sentence, start, end), within that sentence. Errors count as the file does."""
     sizes, clusters = list(map(len, record["sentences"])), record["mention_clusters"] or []
     if not is_clusters(clusters, 3):
         raise fail('"mention_clusters" must be a list of lists of [sentence, start, end]')
