@@ -21,6 +21,7 @@ setup(
             "wraparound": False,
             "initializedcheck": False,
             "cdivision": True,
+            "auto_pickle": False,  # which reads arrays that are not set, and so crashes
         },
     )
 )

@@ -18,8 +18,7 @@ def extract_training_substructures(doc: MentionGraph) -> Arcs:
     classifier never meets the mentions that it should leave alone.
     """
     arcs = doc.candidate_arcs(dummy=False)
-    entity = doc.gold_entities[arcs.anaphors]
-    coreferent = (entity >= 0) & (entity == doc.gold_entities[arcs.antecedents])
+    coreferent = doc.gold_links(arcs)
     closest = np.zeros(len(doc), dtype=np.int32)
     np.maximum.at(closest, arcs.anaphors[coreferent], arcs.antecedents[coreferent])
     return arcs.where(arcs.antecedents >= closest[arcs.anaphors]).by_arc()

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from common import arguments, table, trained
+from common import arguments, table, trained, with_interval
 
 import plugcoref
-from plugcoref import Annotated, Comparison, Scores, System
+from plugcoref import Annotated, Comparison, Scores
 from plugcoref.corpus.editing import without_syntax
 
 SPLITS = ("train", "dev")
@@ -41,11 +41,6 @@ def unadapted(path: Path, key: list[Annotated]) -> Scores:
     )
     texts = (gold.document for gold in key)
     return plugcoref.score(key, model.predict_all(texts, mentions=given, mentions_are_gold=True))
-
-
-def with_interval(system: System) -> str:
-    assert system.gain is not None and system.gain_interval
-    return "{:+.1f} ({:+.1f} to {:+.1f})".format(system.gain, *system.gain_interval)
 
 
 def rows(args: Namespace) -> Iterator[tuple[object, ...]]:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from plugcoref import System
 from plugcoref.util.provenance import files_digest
 
 _SOURCES = (".py", ".pyx", ".pxd", ".txt", ".json", ".j2")
@@ -105,3 +106,8 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in rows:
         cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def with_interval(system: System) -> str:
+    assert system.gain is not None and system.gain_interval
+    return "{:+.1f} ({:+.1f} to {:+.1f})".format(system.gain, *system.gain_interval)

@@ -26,7 +26,7 @@ from plugcoref.mentions import MentionTable
 from plugcoref.people.attribution import Attribution, Options
 from plugcoref.people.mentions import PersonMentions
 from plugcoref.people.turns import QuotedTurn, find_turns
-from plugcoref.search.examples import gold_entities
+from plugcoref.search.examples import gold_of
 
 Choice = tuple[Options, int]  # and the right one
 
@@ -61,7 +61,7 @@ def choices(model: Model, gold: Annotated, spoken: Mapping[range, int]) -> dict[
     assert parts.pipeline
     found = parts.pipeline.find(Task(gold.document), parts.options("litbank"))
     mentions = PersonMentions(MentionTable(found.syntax, found.mentions))
-    numbers = gold_entities(gold.document, found.mentions, gold, Counter()).tolist()
+    numbers = gold_of(gold.document, found.mentions, gold, Counter()).entities.tolist()
     firsts: dict[int, int] = {}
     known = [firsts.setdefault(n, node) if n >= 0 else node for node, n in enumerate(numbers)]
     speakers = {node: firsts.get(entity) for nodes, entity in spoken.items() for node in nodes}

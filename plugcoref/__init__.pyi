@@ -21,6 +21,7 @@ from .corpus import (
     Link as Link,
     Mention as Mention,
     Quotation as Quotation,
+    Relation as Relation,
 )
 from .evaluation import (
     Protocol as Protocol,
@@ -61,7 +62,7 @@ from .protocols import (
 from .rewriting.editor import Edit as Edit
 from .rewriting.rewrite import Rewrite as Rewrite
 from .search.approach import Approach as Approach
-from .search.entities import Entities as Entities
+from .search.hypotheses import Entities as Entities
 from .state import State as State
 from .syntax.written import as_written as as_written
 from .util.errors import PlugcorefError as PlugcorefError, PlugcorefWarning as PlugcorefWarning

@@ -26,9 +26,11 @@ from .graph.arrays import Flags
 from .graph.candidates import Pairs
 from .graph.graph import view_for_plugin
 from .history import Epoch, EpochLog
-from .search.approach import Approach
-from .search.entities import EntityScorer, EntityVectors
-from .search.examples import Example
+from .search.approach import Approach, linking_labels
+from .search.entities import EntityScorer
+from .search.entity_arcs import EntityVectors
+from .search.examples import Example, with_costs_for
+from .search.space import received_scores
 from .state import State
 from .syntax import Conventions, Syntax
 from .util.errors import PlugcorefError
@@ -188,8 +190,9 @@ class TrainingExample:
     ...     return arcs.matrix() @ state["w"]
     """
 
-    def __init__(self, features: GraphFeatures, by_label: Example, label: int) -> None:
-        self.features, self.by_label, self._label = features, by_label, label
+    def __init__(self, features: GraphFeatures, by_label: Example, approach: Approach) -> None:
+        self.features, self.by_label, self._approach = features, by_label, approach
+        self._label = linking_labels(approach).index(True)
 
     @property
     def mentions(self) -> list[DocumentMentions]:
@@ -216,6 +219,12 @@ class TrainingExample:
     def costs(self) -> npt.NDArray[np.float32]:
         """What the approach's `cost` charges for taking the arc."""
         return self.by_label.costs[:, self._label].copy()
+
+    def costs_for(self, scores: npt.ArrayLike) -> npt.NDArray[np.float32]:
+        """As `costs`, for a cost that reads the current scores. `costs` shows it scores of 0."""
+        links = linking_labels(self._approach)
+        checked = received_scores(self.costs_for, scores, len(self.arcs), links)
+        return with_costs_for(self._approach, self.by_label, checked).costs[:, self._label].copy()
 
 
 class DevScore(NamedTuple):
@@ -414,6 +423,14 @@ class Explaining(Protocol):
 
     def explain(self, features: GraphFeatures, arcs: Arcs) -> list[dict[str, float]]:
         """The parts of each arc's score."""
+
+
+@runtime_checkable
+class Probabilistic(Protocol):
+    """A scorer whose scores over its `scale` are log-odds, so that links get probabilities."""
+
+    def usual_calibration(self) -> tuple[float, float] | None:
+        """Platt's slope and intercept where no dev data gives any. None means no log-odds."""
 
 
 @runtime_checkable

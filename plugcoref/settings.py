@@ -62,6 +62,9 @@ class GraphSettings(CommonSettings):
     subtopics: Literal["none", "gold", "predicted"] | None = setting(
         None, "split each such group further", at_load=True
     )
+    relation: Literal["identity", "bridging"] | None = setting(
+        None, "what an arc stands for (default: identity)"
+    )
     anaphoricity: str | None = setting(
         None, "a detector whose score becomes a feature", metavar="MODEL"
     )
@@ -72,6 +75,12 @@ class GraphSettings(CommonSettings):
     def idle(self) -> dict[str, str]:
         is_idle = self.scope == "document" and self.subtopics not in (None, "none")
         return {"subtopics": "the scope is document"} if is_idle else {}
+
+
+def other_relation(settings: object) -> str | None:
+    """What a model's arcs stand for, unless that is coreference."""
+    relation = settings.relation if isinstance(settings, GraphSettings) else None
+    return None if relation == "identity" else relation
 
 
 @dataclass(frozen=True, kw_only=True)

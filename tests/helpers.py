@@ -146,6 +146,13 @@ def contrary_f1(model):
     return plugcoref.score(key, response, singletons="drop").conll
 
 
+def graph_of(size):
+    words = [("he", "she", "it")[at * at % 5 % 3] for at in range(size)]
+    return plugcoref.MentionGraph.of(
+        plugcoref.Document.from_sentences([words]), [plugcoref.Mention((at,)) for at in range(size)]
+    )
+
+
 def ranking(**parts):
     search = {"extract_substructures": plugcoref.MentionGraph.candidate_arcs}
     return plugcoref.Approach(**search | {"decode": plugcoref.decoders.best_arc} | parts)

@@ -8,27 +8,36 @@ from .kernel import Kernel, Weights
 _Ints = npt.NDArray[np.int32]
 _Floats = npt.NDArray[np.float64]
 
-class Search:
-    gradient: npt.NDArray[np.float32]
+MET_MEMBERS: int
+
+class Hypothesis:
+    score: float
+    length: int
+    correct: bool
+    starts: _Ints
+    ends: _Ints
     choices: _Ints
-    last_scores: _Floats
-    met: _Ints
+    path: _Ints
+    def __init__(self, starts: npt.ArrayLike, ends: npt.ArrayLike) -> None: ...
+    def copy(self) -> Hypothesis: ...
+
+class Search:
+    main: Hypothesis
     updates: int
     def __init__(
         self,
-        program: Any,
-        columns: npt.NDArray[np.uint32],
+        inputs: Any,
         weights: Weights,
-        anaphors: _Ints,
-        antecedents: _Ints,
-        offsets: _Ints,
-        scores: Kernel | _Floats,
-        vectors: tuple[npt.NDArray[np.float32], ...] | None = None,
-        costs: npt.NDArray[np.float32] | None = None,
-        targets: npt.NDArray[np.uint8] | None = None,
-        rate: float = 1,
+        main: Hypothesis,
+        kernel: Kernel | None,
+        vectors: tuple[npt.NDArray[np.float32], ...] | None,
+        training: bool,
+        rate: float,
     ) -> None: ...
-    def scores(self, mention: int) -> _Floats: ...
-    def link(self, mention: int, at: int) -> None: ...
-    def members(self, mention: int) -> list[int]: ...
-    def beam(self, width: int, early: bool) -> None: ...
+    def read_arcs(self, rows: dict[str, npt.NDArray[Any]]) -> None: ...
+    def check_idle(self) -> None: ...
+    def scores(self, hypothesis: Hypothesis, mention: int) -> _Floats: ...
+    def link(self, hypothesis: Hypothesis, arc: int, may_learn: bool = True) -> None: ...
+    def members(self, hypothesis: Hypothesis, mention: int) -> list[int]: ...
+    def update(self, gold: Hypothesis, predicted: Hypothesis) -> None: ...
+    def beam(self, hypothesis: Hypothesis, width: int, kind: int) -> None: ...

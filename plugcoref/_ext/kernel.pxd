@@ -14,6 +14,9 @@ cdef class Weights:
     cdef uint32_t mask
     cdef public int64_t step
     cdef public uint32_t dropout  # of 2**32: the share of templates that sit out each step
+    cdef object squares_array
+    cdef float* squares
+    cdef float rate, steady_share
     cdef int64_t version
 
     cdef void add(self, uint32_t index, float delta) noexcept nogil
@@ -24,6 +27,7 @@ cdef class Kernel:
     cdef readonly Weights weights
     cdef readonly int n_mentions
     cdef readonly int n_labels
+    cdef readonly tuple listed
     cdef const uint8_t[::1] scored_labels
     cdef const int32_t[:, ::1] comparisons, groups, templates
     cdef const uint32_t[:, ::1] columns

@@ -13,6 +13,7 @@ of places and values for each arc, which callers name by its position among the 
 import numpy as np
 
 cimport cython
+from libc.math cimport sqrt
 from libc.string cimport memset
 
 from .mixing cimport mix
@@ -82,13 +83,30 @@ cdef class Weights:
         if len(array) < 1 or len(array) & (len(array) - 1):
             raise ValueError("the number of weights must be a power of two")
         self.array, self.values, self.mask = array, &values[0], len(array) - 1
+        self.steady_share = 1
         if training:
             totals = self.totals_array = np.zeros(len(array), dtype=np.float64)
             self.totals = &totals[0]
 
     cdef void add(self, uint32_t index, float delta) noexcept nogil:
+        if self.squares != NULL:
+            self.squares[index] += delta * delta
+            delta *= self.rate / sqrt(self.squares[index])
         self.values[index] += delta
         self.totals[index] += <double>delta * self.step
+
+    def use_adagrad(self, float rate, float first_square):
+        """Each weight's steps then shrink with the root of the sum of its squared steps."""
+        cdef float[::1] squares = np.full(len(self.array), first_square, dtype=np.float32)
+        self.squares_array, self.squares, self.rate = squares, &squares[0], rate
+
+    def discount_steady_terms(self):
+        """Scale the terms that never sit out by the share of the others that stays.
+
+        Otherwise they count for less in prediction, where all the others are there.
+        """
+        self.steady_share = 1 - self.dropout / 4294967296.0
+        self.version += 1
 
     def averaged(self):
         """The mean of the weights as they stood after each step."""
@@ -141,9 +159,7 @@ cdef class Kernel:
         self.weights, self.updated = weights, None
         self.scored_labels = np.asarray(scored_labels, dtype=np.uint8)
         self.n_labels = len(scored_labels)
-        if listed is not None:
-            self.listed_places, self.listed_values, self.listed_seeds = listed
-            self.n_listed = len(self.listed_seeds)
+        self.read_listed(listed)
         self.comparisons = program.comparison_table
         self.groups = program.group_table
         self.templates = program.template_table
@@ -168,6 +184,13 @@ cdef class Kernel:
                     row = self.templates[template, PART_ROW]
                     if row >= 0:
                         self.antecedent_parts[mention, row] = self.part(template, ANTECEDENT_COLUMNS, mention)
+
+    def read_listed(self, listed):
+        """Takes the listed features of other arcs, or of more."""
+        self.listed = listed
+        if listed is not None:
+            self.listed_places, self.listed_values, self.listed_seeds = listed
+            self.n_listed = len(self.listed_seeds)
 
     cdef inline uint32_t part(self, int template, int side, int mention) noexcept nogil:
         cdef const int32_t* row = &self.templates[template, 0]
@@ -371,7 +394,7 @@ cdef class Kernel:
             m += versions[antecedents[j]] != self.weights.version
         self.visit(ANTECEDENT, SUM, anaphor, stale, m, label, fresh)
         for j in range(m):
-            known[stale[j]], versions[stale[j]] = fresh[j], self.weights.version
+            known[stale[j]], versions[stale[j]] = fresh[j] * self.weights.steady_share, self.weights.version
         self.visit(ANAPHOR, SUM, anaphor, &itself, 1, label, &linked)
         for j in range(n):
             scores[j] = linked + known[antecedents[j]]

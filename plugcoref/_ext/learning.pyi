@@ -21,3 +21,8 @@ class KernelTrainer:
         targets: npt.NDArray[np.uint8],
     ) -> None: ...
     def learn(self, order: npt.NDArray[np.int64]) -> npt.NDArray[np.bool_]: ...
+
+class SoftmaxTrainer(KernelTrainer):
+    scale: float
+    grain: float
+    loss: float

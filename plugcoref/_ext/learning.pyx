@@ -1,10 +1,12 @@
-"""The perceptron's loop for the built-in decoders, each of which takes the best of every choice."""
+"""The learning loops for the built-in decoders, each of which takes one arc of every choice."""
 
 import numpy as np
 
-from libc.stdint cimport int32_t, int64_t, uint8_t
+from libc.math cimport exp, floor, log
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
 
 from .kernel cimport Kernel
+from .mixing cimport mix
 
 
 cdef inline Py_ssize_t best(const double* scores, const uint8_t* allowed, Py_ssize_t start, Py_ssize_t end) noexcept nogil:
@@ -55,6 +57,7 @@ cdef class KernelTrainer:
         self.wrong = np.empty((np.diff(self.first_choice).max(initial=1), 2), dtype=np.int64)
 
     cdef bint step(self, Py_ssize_t substructure) noexcept nogil:
+        """The perceptron's."""
         cdef int labels = self.kernel.n_labels
         cdef Py_ssize_t first = self.offsets[substructure], size = self.offsets[substructure + 1] - first
         cdef Py_ssize_t base = first * labels, start, end, choice, at, predicted, gold, mistakes = 0
@@ -89,3 +92,46 @@ cdef class KernelTrainer:
             for at in range(order.shape[0]):
                 updated[at] = self.step(order[at])
         return result
+
+
+cdef class SoftmaxTrainer(KernelTrainer):
+    """Follows the gradient of the targets' log-probability in each choice, with costs as margins.
+
+    Scores over `scale` are log-odds. `loss` sums the negative log-probabilities of the steps.
+    Nearly all arcs have tiny slopes, so the running sum of a choice's slopes is rounded at random
+    to a multiple of `grain`. Few arcs then move, each rightly on average, and the sum stays 0.
+    """
+
+    cdef public double scale, grain, loss
+
+    cdef bint step(self, Py_ssize_t substructure) noexcept nogil:
+        cdef int labels = self.kernel.n_labels
+        cdef Py_ssize_t first = self.offsets[substructure], size = self.offsets[substructure + 1] - first
+        cdef Py_ssize_t base = first * labels, start, end, choice, at, arc, gold
+        cdef double* scores = &self.scores[0]
+        cdef double top, top_target, everything, right, running, grains
+        cdef bint has_moved = False
+        self.kernel.score_arcs(&self.anaphors[first], &self.antecedents[first], size, first, scores)
+        for at in range(size * labels):
+            scores[at] = scores[at] / self.scale + self.costs[base + at] * self.cost_scaling
+        for choice in range(self.first_choice[substructure], self.first_choice[substructure + 1]):
+            start, end = self.choices[choice] * labels - base, self.choices[choice + 1] * labels - base
+            gold = best(scores, &self.targets[base], start, end)
+            if gold < 0:
+                continue
+            top, top_target, everything, right = scores[best(scores, NULL, start, end)], scores[gold], 0, 0
+            for at in range(start, end):
+                everything += exp(scores[at] - top)
+                right += exp(scores[at] - top_target) if self.targets[base + at] else 0
+            self.loss += top + log(everything) - top_target - log(right)
+            running = (mix(<uint32_t>(self.kernel.weights.step * 7919 + choice)) % 1024 + 0.5) / 1024
+            for at in range(start, end):
+                running -= exp(scores[at] - top) / everything / self.grain
+                if self.targets[base + at]:
+                    running += exp(scores[at] - top_target) / right / self.grain
+                grains = floor(running)
+                if grains:
+                    arc, running, has_moved = (base + at) // labels, running - grains, True
+                    self.kernel.update_arc(self.anaphors[arc], self.antecedents[arc], arc, (base + at) % labels, self.grain * grains)
+        self.kernel.weights.step += 1
+        return has_moved

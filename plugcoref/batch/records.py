@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Quotation
+from ..corpus import Annotated, Annotation, Document, Entity, Link, Mention, Quotation, Relation
 from ..corpus.annotation import given_name, predicted_layers, with_layers
 from ..corpus.document import contents_of, respaced, source_of, with_respaced, with_source
 from ..rewriting.naming import with_names
@@ -34,6 +34,7 @@ def to_record(given: Document, result: Annotated) -> Record:
             [first, last, *(party and places[id(party)] for party in both)]
             for first, last, *both in annotation.quotations
         ],
+        "relations": annotation.relations,
         "layers": predicted_layers(annotation),
         "respaced": sorted(respaced(document)),
         "cross_document": annotation.cross_document,
@@ -69,6 +70,10 @@ def from_record(given: Document, record: Record) -> Annotated:
         quotations=tuple(
             Quotation(first, last, *(None if at is None else entities[at] for at in both))
             for first, last, *both in record["quotations"]
+        ),
+        relations=tuple(
+            Relation(kind, _mention(anaphor), tuple(map(_mention, antecedents)))
+            for kind, anaphor, antecedents in record["relations"]
         ),
         cross_document=record["cross_document"],
         gold_inputs=tuple(record["gold_inputs"]),

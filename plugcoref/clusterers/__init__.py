@@ -20,17 +20,20 @@ from ..lang.participants import JAPANESE_PARTICLES
 from .average_link import average_link
 from .names import kept_apart
 from .participants import by_speakers
+from .probabilities import arc_probabilities, likeliest_entities, with_probabilities
 
 __all__ = [
     "AttributedQuotation",
     "AverageLink",
     "Clustering",
     "DistinctNames",
+    "MinimumRisk",
     "ProbableLink",
     "agglomerative",
     "best_first",
     "closest_first",
     "distinct_names",
+    "minimum_risk",
     "multilingual",
     "people",
     "transitive_closure",
@@ -92,6 +95,25 @@ class DistinctNames:
         return _with_scores(kept_apart(arcs), scored_arcs_of(arcs.graph) or (arcs, scores))
 
 
+@dataclass(frozen=True)
+class MinimumRisk:
+    """Links each mention to its most probable entity, and not along its most probable arc.
+
+    It sums the `decoders.marginals` of all scored arcs into each entity, and the decoder's own
+    choices play no part. A mention starts an entity unless the best one has a share of over
+    `threshold`, of its sum and the dummy's. Its links have probabilities.
+    """
+
+    threshold: float = 0.5
+
+    def __call__(self, arcs: Arcs, scores: npt.NDArray[np.float64]) -> Clustering:
+        probable = arc_probabilities(scored_arcs_of(arcs.graph) or ScoredArcs(arcs, scores))
+        links = likeliest_entities(probable, self.threshold)
+        if isinstance(apart := distinct_names(links, np.zeros(len(links))), ScoredArcs):
+            links = apart.arcs
+        return with_probabilities(links, probable)
+
+
 def people(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Clustering:
     """For English stories and conversations: works out who speaks, and keeps people apart."""
     from ..people.clusterer import cluster_people  # which a model without it need not wait for
@@ -122,6 +144,7 @@ def multilingual(arcs: Arcs, scores: npt.NDArray[np.float64]) -> Arcs | ScoredAr
 
 agglomerative = AverageLink()
 distinct_names = DistinctNames()
+minimum_risk = MinimumRisk()
 
 
 def _lead_back(links: Arcs) -> bool:

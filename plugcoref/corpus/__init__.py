@@ -1,6 +1,6 @@
 """Documents and their coreference, as separate immutable values."""
 
-from .annotation import Annotated, Annotation, Entity, Link, Mention, Quotation
+from .annotation import Annotated, Annotation, Entity, Link, Mention, Quotation, Relation
 from .document import ROOT, UNATTACHED, Document, Source
 
 __all__ = [
@@ -13,5 +13,6 @@ __all__ = [
     "Link",
     "Mention",
     "Quotation",
+    "Relation",
     "Source",
 ]

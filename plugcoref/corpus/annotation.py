@@ -133,6 +133,18 @@ class Link(NamedTuple):
     probability: float | None = None
 
 
+class Relation(NamedTuple):
+    """An anaphor that depends on other entities, each of which one of its mentions stands for.
+
+    `kind` is "bridging", as from "the door" to "a house", or "split", as from "they" to "Ann" and
+    "Tom". A reader gives each entity's last mention before the anaphor.
+    """
+
+    kind: str
+    anaphor: Mention
+    antecedents: tuple[Mention, ...]
+
+
 class Quotation(NamedTuple):
     """Quoted speech, from its first node to its last, marks included. A party may be unknown."""
 
@@ -161,6 +173,7 @@ class Annotation:
     `unlinked` has the mentions that a model found and left out as singletons, if it is known.
     `annotated_sentences` has for each sentence False if it is marked as not annotated, True if it
     is marked as annotated though it may be empty, or else None. It is empty if none is marked.
+    `relations` are those of bridging and of split antecedents, between mentions of the entities.
     `quotations` are those of speech, where the model attributes them.
     With `cross_document`, entities of different documents that share an id are one entity.
     `gold_inputs` names the gold information that a prediction was given, such as "mentions", and
@@ -176,6 +189,7 @@ class Annotation:
     candidates: tuple[Link, ...] = field(default=(), kw_only=True)
     unlinked: tuple[Mention, ...] | None = field(default=None, kw_only=True, compare=False)
     quotations: tuple[Quotation, ...] = field(default=(), kw_only=True)
+    relations: tuple[Relation, ...] = field(default=(), kw_only=True)
     annotated_sentences: tuple[bool | None, ...] = field(default=(), kw_only=True)
     cross_document: bool = field(default=False, kw_only=True)
     gold_inputs: tuple[str, ...] = field(default=(), kw_only=True)
@@ -223,7 +237,23 @@ def map_mentions(annotation: Annotation, change: Callable[[Mention], Mention]) -
         links=links(annotation.links),
         candidates=links(annotation.candidates),
         unlinked=annotation.unlinked and tuple(map(change, annotation.unlinked)),
+        relations=map_relations(annotation.relations, change),
     )
+
+
+def map_relations(
+    relations: Iterable[Relation], change: Callable[[Mention], Mention | None]
+) -> tuple[Relation, ...]:
+    """A mention that becomes None goes, and so does a relation that is left without an end."""
+    changed = (
+        (kind, change(anaphor), tuple(filter(None, map(change, antecedents))))
+        for kind, anaphor, antecedents in relations
+    )
+    return tuple(Relation(kind, own, others) for kind, own, others in changed if own and others)
+
+
+def count_links(relations: Iterable[Relation]) -> int:
+    return sum(len(relation.antecedents) for relation in relations)
 
 
 def map_entities(annotation: Annotation, change: Callable[[Entity], Entity]) -> Annotation:

@@ -14,6 +14,7 @@ from .annotation import (
     Verbatim,
     edited_entity,
     map_mentions,
+    map_relations,
     shares_ids,
     with_verbatim,
 )
@@ -40,6 +41,7 @@ def with_mentions_where(annotation: Annotation, is_kept: Callable[[Mention], boo
         links=links,
         candidates=candidates,
         unlinked=annotation.unlinked and tuple(filter(is_kept, annotation.unlinked)),
+        relations=map_relations(annotation.relations, lambda m: m if is_kept(m) else None),
     )
     return _sharing_ids_as(kept, annotation)
 

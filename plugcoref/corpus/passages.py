@@ -8,8 +8,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from .annotation import Annotated, Annotation, Mention, edited_entity
+from .annotation import Annotated, Annotation, Mention, edited_entity, map_relations
 from .document import NODE_LAYERS, Document, respaced, source_of
+from .joining import shifted
 
 
 def passage_ranges(document: Document, size: int) -> list[range]:
@@ -59,13 +60,17 @@ def passage(document: Document, nodes: range) -> Document:
 
 def annotated_passage(gold: Annotated, nodes: range) -> Annotated:
     """With the mentions that lie wholly in it."""
-    start, entities = nodes.start, []
-    for entity in gold.annotation.entities:
-        mentions = tuple(
-            Mention(tuple(node - start for node in m.nodes), m.head and m.head - start)
-            for m in entity.mentions
-            if m.first in nodes and m.last in nodes
-        )
-        if mentions:
-            entities.append(edited_entity(entity, mentions=mentions))
-    return Annotated(passage(gold.document, nodes), Annotation(tuple(entities)))
+
+    def moved(mention: Mention) -> Mention | None:
+        is_inside = mention.first in nodes and mention.last in nodes
+        return shifted(mention, -nodes.start) if is_inside else None
+
+    entities = (
+        edited_entity(entity, mentions=mentions)
+        for entity in gold.annotation.entities
+        if (mentions := tuple(filter(None, map(moved, entity.mentions))))
+    )
+    relations = map_relations(gold.annotation.relations, moved)
+    return Annotated(
+        passage(gold.document, nodes), Annotation(tuple(entities), relations=relations)
+    )

@@ -141,4 +141,5 @@ def zero_anaphors(aligned: Aligned) -> Counts:
 
 
 ENTITY_METRICS = (muc, bcub, ceafe, ceafm, lea, coreference_links, non_coreference_links)
-COUNTED = (*(metric.__name__ for metric in ENTITY_METRICS), "mor", "zero", "mentions")
+RELATIONS = ("bridging", "bridging_anaphors", "split")
+COUNTED = (*(metric.__name__ for metric in ENTITY_METRICS), "mor", "zero", "mentions", *RELATIONS)

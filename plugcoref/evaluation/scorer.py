@@ -18,6 +18,7 @@ from . import metrics
 from .alignment import Aligned, Item, align, items_of
 from .pairing import check_topics, pair_documents
 from .protocol import Protocol, official_protocol
+from .relations import relation_counts
 from .scores import Scores
 
 Pairs = Sequence[tuple[Annotated, Annotated]]
@@ -143,9 +144,14 @@ def score_units(units: Iterable[Unit], protocol: Protocol) -> Scores:
             [metrics.zero_anaphors(aligned) for aligned in unit.linking],
             detected,
         )
+        related = [
+            relation_counts(*pair, aligned)
+            for pair, aligned in zip(unit.pairs, unit.detection, strict=True)
+        ]
         names.append(unit.name)
         rows.append(
             [metric(table) for metric in metrics.ENTITY_METRICS]
             + [np.reshape(counts, (-1, 4)).sum(axis=0) for counts in by_document]
+            + list(np.sum(related, axis=0))
         )
     return Scores(protocol, names, np.array(rows, float).reshape(-1, len(metrics.COUNTED), 4))

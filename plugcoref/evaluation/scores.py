@@ -13,7 +13,7 @@ import numpy.typing as npt
 
 from ..util.errors import PlugcorefError
 from ..util.tables import Table
-from .metrics import COUNTED
+from .metrics import COUNTED, RELATIONS
 from .protocol import Protocol
 
 Floats = npt.NDArray[np.float64]
@@ -28,7 +28,11 @@ TITLES = {
     "mor": "MOR",
     "zero": "Zeros",
     "mentions": "Mentions",
+    "bridging": "Bridging",
+    "bridging_anaphors": "Bridging anaphors",
+    "split": "Split antecedents",
 }
+_RARE = ("zero", *RELATIONS)  # which are averaged over the datasets whose keys have any
 _BLOCK = 1 << 21  # resampling weights held at once
 
 
@@ -79,7 +83,8 @@ def conll_of(totals: Floats) -> float:
 class Scores(Mapping[str, Score]):
     """The result of a scoring, with a `Score` for each metric.
 
-    The metrics are muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions.
+    The metrics are muc, bcub, ceafe, ceafm, blanc, lea, mor, zero and mentions. Those of
+    relations, bridging, bridging_anaphors and split, are listed only if the response has any.
     """
 
     def __init__(
@@ -107,7 +112,7 @@ class Scores(Mapping[str, Score]):
         counted = [
             own
             for own in self._datasets
-            if metric != "zero" or self._counts[own, COUNTED.index(metric), 1].any()
+            if metric not in _RARE or self._counts[own, COUNTED.index(metric), 1].any()
         ]
         figures = []
         for own in counted or self._datasets:
@@ -118,10 +123,10 @@ class Scores(Mapping[str, Score]):
         return np.mean(figures, axis=0)  # type: ignore[no-any-return]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(TITLES)
+        return (name for name in TITLES if name not in RELATIONS or self.counts(name)[3])
 
     def __len__(self) -> int:
-        return len(TITLES)
+        return sum(1 for _ in self)
 
     @property
     def conll(self) -> float:
@@ -198,7 +203,7 @@ class Scores(Mapping[str, Score]):
         return f"<Scores: CoNLL F1 {self.conll:.2f}; {self.protocol}>"
 
     def _repr_html_(self) -> str:
-        shown = (name for name in TITLES if name != "zero" or any(self.counts(name)))
+        shown = (name for name in self if name != "zero" or any(self.counts(name)))
         rows = [[TITLES[name], *(f"{value:.2f}" for value in self[name])] for name in shown]
         rows.append(["CoNLL", "", "", f"{self.conll:.2f}"])
         return Table(["", "recall", "precision", "F1"], rows, f"Protocol: {self.protocol}").html()
@@ -233,9 +238,9 @@ def _blocks(samples: int, size: int) -> list[int]:
 
 
 def table(scores: Mapping[str, Any], *, zeros: bool) -> str:
-    shown = [name for name in TITLES if zeros or name != "zero"]
+    shown = [name for name in TITLES if name in scores and (zeros or name != "zero")]
     rows = [[TITLES[name], *(f"{value:.2f}" for value in scores[name].values())] for name in shown]
-    rows[-1].append("  (detection, singletons included)")
+    rows[shown.index("mentions")].append("  (detection, singletons included)")
     rows.append(["CoNLL F1", "", "", f"{scores['conll']:.2f}"])
     return Table(["", "recall", "precision", "F1"], rows).plain()
 
@@ -243,13 +248,13 @@ def table(scores: Mapping[str, Any], *, zeros: bool) -> str:
 def macro_average(datasets: Sequence[Scores]) -> dict[str, Any]:
     """The unweighted mean of each figure over datasets, in the shape of `Scores.to_dict()`.
 
-    The zero score is averaged over the datasets whose keys have zero anaphors.
+    The scores of zeros and of relations are averaged over the datasets whose keys have any.
     """
     if not datasets:
         raise PlugcorefError("there are no scores to average")
     average: dict[str, Any] = {}
-    for name in TITLES:
-        counted = [s for s in datasets if name != "zero" or s.counts(name)[1]] or datasets
+    for name in (name for name in TITLES if any(name in [*scores] for scores in datasets)):
+        counted = [s for s in datasets if name not in _RARE or s.counts(name)[1]] or datasets
         average[name] = Score(*np.mean([s[name] for s in counted], axis=0).tolist())._asdict()
     average["conll"] = sum(scores.conll for scores in datasets) / len(datasets)
     protocols = [scores.to_dict()["protocol"] for scores in datasets]

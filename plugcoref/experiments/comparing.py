@@ -14,6 +14,7 @@ from ..evaluation import Protocol, score
 from ..evaluation.scores import macro_scores
 from ..formats import Documents, read_documents
 from ..history import Epoch, History
+from ..settings import other_relation
 from ..training.plan import Sources
 from ..util.errors import PlugcorefError, either, warn
 from ..util.overwriting import check_input
@@ -139,7 +140,11 @@ class _Experiment:
             raise PlugcorefError("a comparison needs documents to train on")
         arguments = {name: value for name, value in system.arguments.items() if name != "documents"}
         for seed in self.seeds:
-            Plan({**arguments, "random_seed": seed}, (), None)
+            plan = Plan({**arguments, "random_seed": seed}, (), None)
+            if relation := other_relation(plan.training.settings):
+                raise PlugcorefError(
+                    f"a comparison is of coreference; plugcoref-score judges {relation}"
+                )
         if id(source) not in self._sources:
             named = source if isinstance(source, Mapping) else {"default": source}
             corpora = {name: _read("training", corpus) for name, corpus in named.items()}

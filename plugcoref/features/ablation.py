@@ -35,7 +35,8 @@ def without(
     """What is left of both lists. A name that removes nothing is an error."""
     readings = {text: _readings(text, names) for text in templates}
     entity_readings = {
-        text: {*text.split(), *re.findall(r"[.(](\w+)", text)} for text in entity_templates
+        text: {name for word in text.split() for name in _entity_readings(word, names)}
+        for text in entity_templates
     }
     read = set[str]().union(*readings.values(), *entity_readings.values())
     left_out = set[str]()
@@ -55,6 +56,13 @@ def _readings(text: str, names: Names) -> set[str]:
     template = parse(text, names)
     atoms = [*template.atoms, *(atom for atom, _ in template.conditions)]
     return {name for atom in atoms for name in (_word(atom), atom.left, atom.right) if name}
+
+
+def _entity_readings(word: str, names: Names) -> set[str]:
+    try:
+        return _readings(word, names)
+    except PlugcorefError:  # an atom that only entities have
+        return {word, *re.findall(r"[.(](\w+)", word)}
 
 
 def _word(atom: Atom) -> str:

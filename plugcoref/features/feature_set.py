@@ -112,14 +112,15 @@ class GraphFeatures:
 
     def kernel(self, arcs: Arcs, weights: Weights, scored_labels: Sequence[bool]) -> Kernel:
         """One that scores and updates these arcs."""
-        program, listed = self.set.program, None
-        if self.set.listed_program.templates:
-            features, templates = self.listed(arcs)
-            listed = (
-                *features,
-                np.array([hash_value(template.text) for template in templates], np.uint32),
-            )
+        program, listed = self.set.program, self.listed_for_kernel(arcs)
         return Kernel(program, self.encoded(program), weights, scored_labels, listed)
+
+    def listed_for_kernel(self, arcs: Arcs) -> tuple[npt.NDArray[Any], ...] | None:
+        """The places and values of `listed`, and a seed for each column's dropout."""
+        if not self.set.listed_program.templates:
+            return None
+        features, templates = self.listed(arcs)
+        return *features, np.array([hash_value(each.text) for each in templates], np.uint32)
 
     def values_of(self, atoms: Iterable[Atom], arcs: Arcs) -> dict[Atom, Values]:
         """What each listed atom reads of each arc."""

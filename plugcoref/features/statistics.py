@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from ..graph import Arcs
 from ..graph.arrays import Floats
 from ..graph.graph import column_of
+from ..util.errors import PlugcorefError
 from ..util.plugin_errors import mistake
 from .feature_set import FeatureSet, GraphFeatures
 from .numbers import choose_knots
@@ -75,7 +77,8 @@ class FeatureStatistics:
                 found.update(map(values.text_of, np.unique(column.hashes).tolist()))
         return found
 
-    def feature_set(self, templates: Sequence[str]) -> FeatureSet:
+    def feature_set(self, templates: Sequence[str], others: Iterable[str] = ()) -> FeatureSet:
+        """`others` are the words of entity templates, whose numbers need knots too."""
         features = FeatureSet(
             templates, list(self._hooks.mention_features), list(self.arc_features)
         )
@@ -86,6 +89,9 @@ class FeatureStatistics:
             for name in self.numbers
         }
         atoms = {atom for template in features.parsed.values() for atom in template.atoms}
+        for word in others:
+            with suppress(PlugcorefError):  # for an atom that only entities have
+                atoms.update(replace(features, templates=[word]).parsed[word].atoms)
         of_arcs = [a for a in sorted(atoms) if self.is_number(a) and a.quantity not in knots]
         samples: dict[Atom, list[Floats]] = {atom: [] for atom in of_arcs}
         for values, arcs in self._graphs if of_arcs else ():

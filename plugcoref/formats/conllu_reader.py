@@ -18,6 +18,7 @@ from .brackets import MAX_ROW_CHARACTERS, Fail, check_row_length
 from .conllu_dialects import EARLY_KEY, STANZA_KEY, Attributes, early_entities, stanza_entities
 from .conllu_entities import STANDARD_LAYOUT, Layout, parse_entities
 from .conllu_placeholders import NOTE, without_placeholders
+from .conllu_relations import KEY as RELATION_KEY, parse_relations
 from .naming import INPUTS_NOTE, default_id, noted_inputs
 from .sentence_marks import COMMENT, if_any, mark_in
 from .udapi_heads import with_tree_heads
@@ -27,7 +28,6 @@ GLOBAL_ENTITY = re.compile(r"#\s*global\.Entity\s*=(.*)")
 _KEY_VALUE = re.compile(r"#\s*(speaker|addressee|newpar|meta::genre)\b[^=]*=?(.*)")
 _RANGE_ID = re.compile(r"(\d{1,9})-(\d{1,9})")
 _EMPTY_ID = re.compile(r"(\d{1,9})\.\d{1,9}")
-_LINKS = re.compile(r"(Bridge|Bridging|SplitAnte|Split)(\[\d+\])?")
 _MAY_HOLD_COREFERENCE = re.compile(r"Entity=|Bridg|Split|Cluster|Mention|coref_chains=")
 _EARLY_GUM_MENTION = re.compile(r"\([a-z]+-\d")
 _KNOWN_MISC = re.compile(r"Spaces?(After|Before)|TokenRange|(start|end)_char|name|NER?|ner|_")
@@ -224,12 +224,15 @@ def _parse(
         )
         unread = [key for key in dict.fromkeys(keys) if not _KNOWN_MISC.fullmatch(key)]
         document = with_source(document, replace(source, unread=unread))
+    entities, extras = with_tree_heads(document, entities), Counter(verbatim.extras)
     annotation = Annotation(
-        with_tree_heads(document, entities),
+        entities,
+        relations=parse_relations(attributes, entities, extras),
         annotated_sentences=if_any([mark_in(sentence.comments) for sentence in worded]),
         **noted_inputs(comments),
     )
-    return Annotated(document, with_verbatim(annotation, replace(verbatim, cells=cells)))
+    verbatim = replace(verbatim, cells=cells, extras=extras)
+    return Annotated(document, with_verbatim(annotation, verbatim))
 
 
 def _is_ours(comment: str) -> bool:
@@ -242,8 +245,7 @@ def _coreference(
 ) -> tuple[tuple[Entity, ...], Verbatim]:
     """Only `Entity` is written back as it was. The others are written as that."""
     keys = Counter(key for own in attributes.values() for key in own)
-    links = (v for own in attributes.values() for key, v in own.items() if _LINKS.fullmatch(key))
-    extras = Counter({"bridging and split-antecedent links": sum(v.count(",") + 1 for v in links)})
+    extras = Counter[str]()
     kinds = {"Entity": keys["Entity"], "ClusterId": keys["ClusterId"] + keys["ClusterId[1]"]}
     kinds = {STANZA_KEY: 0, **kinds} if predicted else kinds
     kinds[STANZA_KEY] = keys[STANZA_KEY]
@@ -289,7 +291,9 @@ def _tree(rows: Sequence[list[str]], start: int, fail: Fail) -> list[int]:
 
 def is_coreference(key: str) -> bool:
     """Of an attribute in MISC."""
-    return key in ("Entity", STANZA_KEY) or bool(_LINKS.fullmatch(key) or EARLY_KEY.fullmatch(key))
+    return key in ("Entity", STANZA_KEY) or bool(
+        RELATION_KEY.fullmatch(key) or EARLY_KEY.fullmatch(key)
+    )
 
 
 def _take_coreference(rows: Sequence[list[str]]) -> tuple[dict[int, str], Attributes]:

@@ -14,6 +14,7 @@ from ..syntax import with_heads
 from .conllu_entities import FORBIDDEN_IN_FIELD, STANDARD_LAYOUT, render_entities
 from .conllu_placeholders import NOTE, with_enhanced_graph, with_placeholders
 from .conllu_reader import GLOBAL_ENTITY, NEWDOC, ConlluRemainder, read
+from .conllu_relations import render_relations
 from .naming import inputs_notes, plain_name
 from .sentence_marks import comment_for
 from .writer import Writer
@@ -23,7 +24,7 @@ class ConlluWriter(Writer):
     format = "conllu"
     layers = frozenset(
         "lemmas upos xpos feats heads deps misc names speakers addressees paragraph_starts".split()
-    ) | {"offsets", "genre", "annotated_sentences"}
+    ) | {"offsets", "genre", "annotated_sentences", "relations"}
     read = staticmethod(read)
 
     def __init__(self, losses: Counter[str]) -> None:
@@ -52,12 +53,11 @@ class ConlluWriter(Writer):
                 misc[node] = cell
         else:
             entities = self._with_valid_ids(with_heads(document, annotation))
-            for node, brackets in render_entities(entities, self.losses).items():
-                items = [] if misc[node] == "_" else misc[node].split("|")
-                at = next(
-                    (i for i, item in enumerate(items) if item.lower() > "entity="), len(items)
-                )
-                misc[node] = "|".join([*items[:at], f"Entity={brackets}", *items[at:]])
+            added = render_entities(entities, self.losses).items()
+            related = render_relations(annotation.relations, entities, self.losses)
+            for node, brackets in added:
+                for item in (f"Entity={brackets}", *related.get(node, ())):
+                    misc[node] = _with_item(misc[node], item)
         layout = verbatim.layout if verbatim else STANDARD_LAYOUT
         comments = [list(block) for block in (*remainder.comments, remainder.trailing_comments)]
         self._declare(comments, document, annotation, layout, is_new=verbatim is None)
@@ -179,6 +179,13 @@ class ConlluWriter(Writer):
                 ids[entity.id] = id
                 self._used_ids.add(id)
         return [edited_entity(entity, id=ids[entity.id]) for entity in annotation.entities]
+
+
+def _with_item(misc: str, item: str) -> str:
+    """In its place by the alphabet."""
+    items, key = [] if misc == "_" else misc.split("|"), item[: item.index("=") + 1].lower()
+    at = next((i for i, other in enumerate(items) if other.lower() > key), len(items))
+    return "|".join([*items[:at], item, *items[at:]])
 
 
 def _multiword_tokens(document: Document) -> list[list[int]]:

@@ -1,16 +1,20 @@
-"""What plugcoref adds to the clusters of JSON Lines: decisions, names, types and quotations.
+"""What plugcoref adds to the clusters of JSON Lines: decisions, names, relations and more.
 
 Other tools use the same field names for other things, so a field of another shape is not read.
 """
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ..corpus import Annotation, Document, Entity, Link, Quotation
+from ..corpus import Annotated, Annotation, Document, Entity, Link, Quotation, Relation
+from ..corpus.annotation import count_links, map_relations
 from ..corpus.editing import word_positions
+from .conllu_relations import LINKS
 from .flat import word_span
 from .json_dialects import is_list_of, is_words
 
@@ -49,6 +53,38 @@ def read_links(value: object, entities: Sequence[Entity]) -> tuple[Link, ...]:
                 link.get("probability"),
             )
             for link in value
+        )
+    except (KeyError, TypeError):
+        return ()
+
+
+def relation_objects(annotated: Annotated, losses: Counter[str]) -> list[dict[str, Any]]:
+    document, annotation = annotated
+    placed = partial(word_span, document, word_positions(document))
+    kept = map_relations(annotation.relations, placed)
+    losses[LINKS] += count_links(annotation.relations) - count_links(kept)
+    return [
+        {
+            "kind": kind,
+            "anaphor": [anaphor.first, anaphor.last],
+            "antecedents": [[mention.first, mention.last] for mention in antecedents],
+        }
+        for kind, anaphor, antecedents in kept
+    ]
+
+
+def read_relations(value: object, entities: Sequence[Entity]) -> tuple[Relation, ...]:
+    if not (isinstance(value, list) and value):
+        return ()
+    mentions = {(m.first, m.last): m for entity in entities for m in entity.mentions}
+    try:
+        return tuple(
+            Relation(
+                str(own["kind"]),
+                mentions[*own["anaphor"]],
+                tuple(mentions[*span] for span in own["antecedents"]),
+            )
+            for own in value
         )
     except (KeyError, TypeError):
         return ()

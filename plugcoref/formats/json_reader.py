@@ -21,7 +21,14 @@ from . import crac_json, label_studio, sentence_marks
 from .characters import holds, split_text
 from .conll_reader import identity
 from .flat import ZEROS
-from .json_details import read_aliases, read_links, read_names, read_quotations, read_types
+from .json_details import (
+    read_aliases,
+    read_links,
+    read_names,
+    read_quotations,
+    read_relations,
+    read_types,
+)
 from .json_dialects import (
     CLUSTER_FIELDS,
     Fail,
@@ -48,7 +55,7 @@ COREFERENCE = frozenset(
 # A line may have fields of its own under these names. Ours then start with BESIDE.
 DETAILS = (
     *("offsets", "char_clusters", "antecedents", "candidates"),
-    *("entity_names", "entity_types", "entity_aliases", "quotations"),
+    *("entity_names", "entity_types", "entity_aliases", "quotations", "anaphoric_relations"),
 )
 BESIDE = "predicted_"
 _NAMES = ("doc_key", "doc_id", "id")
@@ -227,6 +234,7 @@ def _our_details(record: Record, annotation: Annotation) -> Iterator[str]:
         "entity_types": any(entity.type for entity in entities),
         "entity_aliases": any(entity.aliases for entity in entities),
         "quotations": bool(annotation.quotations),
+        "anaphoric_relations": bool(annotation.relations),
     }
     return (name for name, is_ours in found.items() if is_ours)
 
@@ -288,6 +296,7 @@ def _annotation(record: Record, key: str, document: Document, fail: Fail) -> Ann
         tuple(entities),
         links=read_links(record.get("antecedents"), entities) if key == "clusters" else (),
         quotations=read_quotations(details.get("quotations"), entities, len(document)),
+        relations=read_relations(details.get("anaphoric_relations"), entities),
         annotated_sentences=_marks(record, fail),
         cross_document=ids is not None,
         **read_inputs(record),

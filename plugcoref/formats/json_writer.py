@@ -14,7 +14,7 @@ from ..corpus.editing import word_nodes
 from ..util.files import MAX_LINE_CHARACTERS
 from . import crac_json, sentence_marks
 from .flat import EMPTY_NODES, ZEROS, flat_entities
-from .json_details import link_objects, quotation_objects
+from .json_details import link_objects, quotation_objects, relation_objects
 from .json_reader import BESIDE, COREFERENCE, DETAILS, METADATA, JsonRemainder
 from .naming import inputs_of
 from .writer import Writer
@@ -25,7 +25,8 @@ class JsonWriter(Writer):
 
     format = "json"
     layers = frozenset(("speakers", "addressees", "offsets", "text", "entity_ids", *METADATA)) | {
-        sentence_marks.FIELD
+        sentence_marks.FIELD,
+        "relations",
     }
 
     @classmethod
@@ -99,6 +100,8 @@ class JsonWriter(Writer):
             fields["entity_types"] = [entity.type for entity in entities]
         if any(entity.aliases for entity in entities):
             fields["entity_aliases"] = [entity.aliases for entity in entities]
+        if annotation.relations:
+            fields["anaphoric_relations"] = relation_objects(annotated, self.losses)
         if annotation.quotations:
             fields["quotations"] = quotation_objects(document, annotation, entities)
         return fields

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
-from ..corpus.annotation import text_order, verbatim_of
+from ..corpus.annotation import map_relations, text_order, verbatim_of
 from ..corpus.document import document_error
 from ..util.errors import counted, warn
 from .characters import Range, placed_text
@@ -67,7 +67,7 @@ class Alignment:
         (document, annotation), skeleton = annotated, self._skeleton
         placed, verbatim = placed_text(document), verbatim_of(annotation)
         exact = verbatim.layout if verbatim and verbatim.format == CHARACTERS else None
-        entities = []
+        entities, places = [], dict[tuple[int, ...], Mention | None]()
         for at, entity in enumerate(annotation.entities):
             parts = ([placed.of(range(a, b + 1)) for a, b in m.parts] for m in entity.mentions)
             found = [
@@ -75,6 +75,7 @@ class Alignment:
                 for own in (exact[at] if exact else parts)
             ]
             repairs["mentions of words that the text lacks (left out)"] += found.count(None)
+            places.update(zip((mention.nodes for mention in entity.mentions), found, strict=False))
             if mentions := sorted(set(filter(None, found)), key=text_order):
                 entities.append(Entity(entity.id, tuple(mentions), entity.type))
         marks: list[bool | None] = [None] * len(skeleton.sentence_starts)
@@ -84,6 +85,7 @@ class Alignment:
                     marks[skeleton.sentence_of(self._words[place][0])] = mark
         moved = Annotation(
             with_tree_heads(skeleton, tuple(entities)),
+            relations=map_relations(annotation.relations, lambda m: places.get(m.nodes)),
             annotated_sentences=if_any(marks),
             gold_inputs=annotation.gold_inputs,
             supplied_inputs=annotation.supplied_inputs,

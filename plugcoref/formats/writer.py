@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any, ClassVar
 
 from ..corpus import Annotated, Annotation, Document
-from ..corpus.annotation import Verbatim, verbatim_of
+from ..corpus.annotation import Verbatim, count_links, verbatim_of
 from ..corpus.document import document_error, is_raw, source_of
 from ..util.errors import PlugcorefError
+from .conllu_relations import LINKS
 
 _LAYER_NAMES = {
     "lemmas": "lemmas",
@@ -58,6 +59,8 @@ class Writer:
             self.losses["documents' mark that their entity ids hold across documents"] += 1
         if "annotated_sentences" not in self.layers and annotation.annotated_sentences:
             self.losses["documents' marks of what is annotated"] += 1
+        if "relations" not in self.layers:
+            self.losses[LINKS] += count_links(annotation.relations)
         text = self._render(document, annotation)
         if is_foreign and (read := type(self).read):
             try:

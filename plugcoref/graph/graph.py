@@ -54,6 +54,12 @@ class GraphMention(GraphNode):
         @property
         def graph(self) -> MentionGraph: ...
 
+    def __copy__(self) -> GraphMention:
+        return self  # it cannot be changed, and is equal to itself alone
+
+    def __deepcopy__(self, memo: object) -> GraphMention:
+        return self
+
     def is_dummy(self) -> bool:
         return self.index == 0
 
@@ -76,9 +82,10 @@ class GraphMention(GraphNode):
         return f"<mention {self.index} {self.text!r}>" if self.index else "<dummy mention>"
 
     def is_coreferent_with(self, other: GraphMention) -> bool:
-        """In training, whether gold has the two in one entity."""
-        gold = self.graph._visible_gold()
-        return bool(gold[self.index] >= 0 and gold[self.index] == gold[other.index])
+        """In training, whether gold has the two in one entity, or in the relation to be learnt."""
+        earlier, later = sorted((self.index, other.index))
+        entity = sought_entities(self.graph)[later]
+        return bool(entity >= 0 and entity == self.graph._visible_gold().entities[earlier])
 
     def decision_is_consistent(self, other: GraphMention) -> bool:
         """In training, whether gold agrees with an arc between the two; one may be the dummy."""
@@ -95,6 +102,16 @@ class GraphMention(GraphNode):
     def attributes(self) -> Mapping[str, Any]:
         """The attributes under cort's names, and with its values."""
         return cast("Mapping[str, Any]", imported("plugcoref.cort.attributes:CortAttributes")(self))
+
+
+class Gold(NamedTuple):
+    """Each node's gold entity as a number, or -1 if it is in none: (nodes,).
+
+    For a relation other than identity, `sought` has the entity that each node's arc is to lead to.
+    """
+
+    entities: Ints
+    sought: Ints | None = None
 
 
 class GraphContext:
@@ -135,7 +152,7 @@ class MentionGraph:
         features: MentionFeatures | None = None,
         *,
         columns: Mapping[str, Sequence[Any]] | None = None,
-        gold: Ints | None = None,
+        gold: Gold | None = None,
         context: GraphContext | None = None,
     ) -> None:
         self._table = table
@@ -164,6 +181,12 @@ class MentionGraph:
                 raise AttributeError(name)
             value = vars(self)[name] = imported("plugcoref.cort.members:member")(self, name)
             return value
+
+    def __copy__(self) -> MentionGraph:
+        return self  # as its mentions are their own copies
+
+    def __deepcopy__(self, memo: object) -> MentionGraph:
+        return self
 
     def __len__(self) -> int:
         """The number of nodes, the dummy included."""
@@ -232,7 +255,12 @@ class MentionGraph:
     @property
     def gold_entities(self) -> Ints:
         """In training, each node's gold entity as a number, or -1 if it is in none: (nodes,)."""
-        return self._visible_gold().copy()
+        return self._visible_gold().entities.copy()
+
+    def gold_links(self, arcs: Arcs) -> Flags:
+        """In training, whether each arc's mentions corefer, or are in the relation to be learnt."""
+        sought = sought_entities(self)[arcs.anaphors]
+        return (sought >= 0) & (sought == self._visible_gold().entities[arcs.antecedents])  # type: ignore[no-any-return]
 
     def to_networkx(self) -> networkx.DiGraph[GraphMention]:
         """Edges from anaphor to antecedent: those scored, with `score`, or else the candidates."""
@@ -255,7 +283,7 @@ class MentionGraph:
     def _texts(self) -> list[str]:
         return ["", *(self.document.text_of(mention.nodes) for mention in self._table.mentions)]
 
-    def _visible_gold(self) -> Ints:
+    def _visible_gold(self) -> Gold:
         if self._gold is None or _gold_withheld.get():
             raise PlugcorefError(
                 "gold coreference is not available here: extract_substructures, features and "
@@ -266,7 +294,9 @@ class MentionGraph:
 
     @cached_property
     def _anaphoric(self) -> Flags:
-        gold = self._visible_gold()
+        gold, sought = self._visible_gold()
+        if sought is not None:
+            return sought >= 0
         anaphoric: Flags = gold >= 0
         anaphoric[np.unique(gold, return_index=True)[1]] = False
         return anaphoric
@@ -387,6 +417,12 @@ def column_of(graph: MentionGraph, name: str) -> Sequence[Any]:
     if name not in ATTRIBUTES:
         raise PlugcorefError(f"mentions have no attribute {name!r}")
     return graph._table[name]
+
+
+def sought_entities(graph: MentionGraph) -> Ints:
+    """In training, the gold entity that each node's arc is to lead to, or -1: (nodes,)."""
+    entities, sought = graph._visible_gold()
+    return entities if sought is None else sought
 
 
 def anaphoric_nodes(graph: MentionGraph) -> Flags:

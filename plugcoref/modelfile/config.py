@@ -77,7 +77,10 @@ class FeatureConfig:
 
 @dataclass(frozen=True)
 class DecisionConfig:
-    """What was chosen on the dev documents."""
+    """What was chosen on the dev documents.
+
+    For a relation other than identity, `thresholds` has by its name the share of mentions to link.
+    """
 
     threshold: float | None = None  # the clusterer's
     thresholds: dict[str, float] = field(default_factory=dict)  # the same, across documents

@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ..corpus import Annotated, Annotation
-from ..search.examples import gold_entities
+from ..search.examples import gold_of
 
 _SURE = 1e-4  # how near to 0 or 1 a confidence may be
 
@@ -19,7 +19,7 @@ def judged_links(pairs: Iterable[tuple[Annotated, Annotated]]) -> Iterator[tuple
     """From keys and responses, each link's probability and whether its two mentions corefer."""
     for key, (document, annotation) in pairs:
         mentions = annotation.mentions
-        gold = gold_entities(document, mentions, key, Counter())[1:].tolist()
+        gold = gold_of(document, mentions, key, Counter()).entities[1:].tolist()
         entities = dict(zip(mentions, gold, strict=True))
         for link in annotation.links:
             if link.probability is not None and link.antecedent:

@@ -24,7 +24,9 @@ from ..state import State, prefixed, section
 from ..syntax.conventions import AUTO
 from ..util.errors import PlugcorefError
 from .parts import ModelParts
-from .pipeline import encoded, explained
+from .pipeline import Pipeline, encoded, explained, usual_calibration
+
+_OF_A_NETWORK = ("make_network", "loss")
 
 
 def joined(models: Sequence[ModelFile]) -> ModelFile:
@@ -55,17 +57,21 @@ def check_alike(first: ModelConfig, other: ModelConfig) -> None:
     differences = [name for (name, own), theirs in pairs if own != theirs]
     if first.schemes and other.schemes and first.schemes != other.schemes:
         differences.append("schemes")
+    uses = {config.backend.settings.get("syntax", "use") for config in (first, other)}
+    if first.backend.name != other.backend.name and uses != {"use"}:
+        differences.append("use of the input's syntax")
     for name in differences:
         raise PlugcorefError(f"models that predict together must not differ in their {name}")
 
 
 def _shared(config: ModelConfig) -> dict[str, object]:
-    shared: dict[str, object] = {"backend": config.backend.name}
+    shared: dict[str, object] = {"kind of backend": config.pipeline is None}
     if stored := config.pipeline:
-        search, attributes = stored.search, stored.attributes
-        shared |= {"plugins": search.plugins, "hooks": search.hooks, "labels": search.labels}
-        shared |= {"templates": stored.features.templates, "features": stored.features}
-        shared |= {name: config.backend.settings.get(name) for name in ("mentions", "scope")}
+        search, attributes, settings = stored.search, stored.attributes, config.backend.settings
+        shared |= {"plugins": search.plugins, "labels": search.labels}
+        shared |= {"hooks": [hook for hook in search.hooks if hook not in _OF_A_NETWORK]}
+        shared |= {name: settings.get(name) for name in ("mentions", "scope")}
+        shared |= {"relation": settings.get("relation") or "identity"}
         shared |= {"attributes": (attributes.version, attributes.language_versions)}
         shared |= {"anaphoricity detector": stored.anaphoricity}
     return shared
@@ -82,14 +88,27 @@ def ensemble_of(config: ModelConfig, models: Sequence[ModelParts]) -> ModelParts
         finder = finder.joined([member.finder for member in others])
     for number, model in enumerate(models[1:], 2):
         components |= {f"member {number}/{name}": part for name, part in model.components.items()}
-    pipeline = replace(first, finder=finder, scorer=_Mean([member.scorer for member in members]))
+    requires = sorted({layer for member in members for layer in member.requires})
+    pipeline = replace(first, finder=finder, scorer=_Mean(members), requires=requires)
     return ModelParts(config, components, pipeline, models[0].settings)
 
 
 class _Mean(ArcScorer):
-    def __init__(self, scorers: Sequence[ArcScorer]) -> None:
-        self._scorers, self.scale = scorers, scorers[0].scale
+    """Each member reads the graph by its own templates."""
+
+    def __init__(self, members: Sequence[Pipeline]) -> None:
+        self._scorers = scorers = [member.scorer for member in members]
+        self._sets, self.scale = [member.features for member in members], scorers[0].scale
         self._shares = [self.scale / scorer.scale / len(scorers) for scorer in scorers]
+
+    def usual_calibration(self) -> tuple[float, float] | None:
+        return usual_calibration(self._scorers[0])
+
+    def _features(self, features: GraphFeatures) -> list[GraphFeatures]:
+        return [
+            features if own == features.set else GraphFeatures(own, features.values)
+            for own in self._sets
+        ]
 
     def encode(self, found: DocumentMentions, options: PredictOptions) -> DocumentMentions:
         own = found.encoding or [None] * len(self._scorers)
@@ -101,15 +120,18 @@ class _Mean(ArcScorer):
 
     def bind(self, features: GraphFeatures, mentions: Sequence[DocumentMentions]) -> GraphScorer:
         bound = [
-            scorer.bind(features, [part._replace(encoding=part.encoding[at]) for part in mentions])
-            for at, scorer in enumerate(self._scorers)
+            scorer.bind(own, [part._replace(encoding=part.encoding[at]) for part in mentions])
+            for at, (scorer, own) in enumerate(
+                zip(self._scorers, self._features(features), strict=True)
+            )
         ]
         return _BoundMean(bound, self._shares)
 
     def explain(self, features: GraphFeatures, arcs: Arcs) -> list[dict[str, float]]:
         totals: list[dict[str, float]] = [{} for _ in range(len(arcs))]
-        for scorer, share in zip(self._scorers, self._shares, strict=True):
-            for total, parts in zip(totals, explained(scorer, features, arcs), strict=True):
+        members = zip(self._scorers, self._features(features), self._shares, strict=True)
+        for scorer, own, share in members:
+            for total, parts in zip(totals, explained(scorer, own, arcs), strict=True):
                 total |= {name: total.get(name, 0) + share * part for name, part in parts.items()}
         return totals
 

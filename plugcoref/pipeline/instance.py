@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
-import numpy.typing as npt
 
+from ..clusterers.probabilities import arc_probabilities, probabilities_of_own
 from ..corpus import Annotated, Annotation
 from ..corpus.hints import Hint
 from ..corpus.joining import join_documents, shifted
@@ -18,9 +19,10 @@ from ..features import FeatureSet, GraphFeatures
 from ..features.arc_memory import ArcMemory
 from ..features.plugin_values import PluginValues
 from ..graph import Arcs, MentionGraph, ScoredArcs
-from ..graph.arrays import Flags, Floats, Ints
+from ..graph.access import table_of
+from ..graph.arrays import Flags, Floats
 from ..graph.candidates import Pairs
-from ..graph.graph import GraphContext, gold_withheld, view_for_plugin
+from ..graph.graph import Gold, GraphContext, gold_withheld, view_for_plugin
 from ..mentions import MentionTable
 from ..protocols import (
     ArcScorer,
@@ -33,7 +35,8 @@ from ..protocols import (
 )
 from ..search.approach import Approach, linking_labels
 from ..search.clustering import cluster, link_scores
-from ..search.entities import EntityVectors
+from ..search.entities import Decisions
+from ..search.entity_arcs import FixedScores
 from ..search.space import extract, received_scores
 from ..syntax import Syntax
 from ..util.errors import FatalError
@@ -69,6 +72,12 @@ def scores_of(scorer: GraphScorer, arcs: Arcs, approach: Approach) -> Floats:
         return received_scores(scorer.score, scorer.score(view_for_plugin(arcs)), len(arcs), links)
 
 
+def fixed_scores(scorer: GraphScorer, listed: Floats, approach: Approach) -> FixedScores:
+    """As a search for entities takes them."""
+    vectors = scorer.entity_vectors() if isinstance(scorer, ScoresEntities) else None
+    return FixedScores(listed, partial(scores_of, scorer, approach=approach), vectors)
+
+
 def joined_table(found: Sequence[DocumentMentions]) -> MentionTable:
     """The mentions of the documents that share a graph."""
     first = found[0]
@@ -97,7 +106,7 @@ class Instance(GraphContext):
         approach: Approach,
         anaphoricity: AnaphoricityFilter | None = None,
         *,
-        gold: Callable[[MentionTable], Ints] | None = None,
+        gold: Callable[[MentionTable], Gold] | None = None,
         memory: ArcMemory | None = None,
         shown: Sequence[DocumentMentions] | None = None,
     ) -> None:
@@ -122,7 +131,7 @@ class Instance(GraphContext):
         self._features: GraphFeatures | None = None
         self._scorer: GraphScorer | None = None
         self._scored: ScoredArcs | None = None
-        self.entity_vectors: EntityVectors | None = None  # the scorer's, once it has scored
+        self.entity_search_scorer: GraphScorer | None = None  # for the arcs that a search offers
         self.is_pruned = False  # whether the scorer has chosen its candidates
         self._hints: tuple[Hint, ...] = ()
         self._has_read_hints = False
@@ -158,8 +167,8 @@ class Instance(GraphContext):
     def bind(self, scorer: ArcScorer, found: Sequence[DocumentMentions]) -> GraphScorer:
         with plugin_errors(scorer.bind):
             bound, self.score_scale = scorer.bind(self.features, found), scorer.scale
-        if self._approach.build_entities and isinstance(bound, ScoresEntities):
-            self.entity_vectors = bound.entity_vectors()
+        if self._approach.build_entities:
+            self.entity_search_scorer = bound
         return bound
 
     def scores(self, bound: GraphScorer) -> Floats:
@@ -167,23 +176,29 @@ class Instance(GraphContext):
             return scores_of(bound, self.arcs, self._approach)
 
     def cluster(
-        self,
-        approach: Approach,
-        scores: Floats,
-        chosen: npt.NDArray[np.int64],
-        options: PredictOptions,
+        self, approach: Approach, decisions: Decisions, options: PredictOptions
     ) -> Annotation:
-        self._scored, self._hints = (
-            ScoredArcs(self.arcs, link_scores(approach, scores)),
-            options.people,
-        )
-        singletons = options.scheme.singletons
-        annotation = cluster(approach, self.arcs, scores, chosen, singletons, self._tentative)
+        self._scored = ScoredArcs(decisions.arcs, link_scores(approach, decisions.scores))
+        self._hints = options.people
+        annotation = cluster(approach, *decisions, options.scheme.singletons, self._tentative)
         if options.people and not self._has_read_hints:
             raise FatalError(
                 "the model's clusterer reads no hints of people; `people` is one that does"
             )
         return with_types(annotation, self._types)
+
+    def with_probabilities(self, annotation: Annotation) -> Annotation:
+        """For the links of `cluster`, unless its clusterer has given them some."""
+        links = annotation.links
+        if not (links and self._scored) or links[0].probability is not None:
+            return annotation
+        nodes = {mention: at for at, mention in enumerate(table_of(self.graph).mentions, 1)}
+        entities = np.arange(len(self.graph))
+        for entity in annotation.entities:
+            entities[list(map(nodes.__getitem__, entity.mentions))] = nodes[entity.mentions[0]]
+        sums = probabilities_of_own(arc_probabilities(self._scored), entities).tolist()
+        probable = (link._replace(probability=sums[nodes[link.anaphor]]) for link in links)
+        return replace(annotation, links=tuple(probable))
 
     def hints(self) -> tuple[Hint, ...]:
         self._has_read_hints = True

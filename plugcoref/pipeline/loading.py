@@ -175,9 +175,11 @@ def _features(stored: FeatureConfig, approach: Approach) -> FeatureSet:
 
 
 def _entities(stored: PipelineConfig, approach: Approach, arrays: Arrays) -> EntityScorer | None:
-    if not approach.build_entities or (approach.score_arcs and not stored.entities):
+    if not approach.build_entities:
         return None
+    if stored.entities is None and approach.score_arcs:
+        return EntityScorer(approach, [])
     if stored.entities is None:
         raise PlugcorefError("the model was not trained with build_entities")
     weights = unpack(stored.entities.hash_bits, section("entities", arrays))
-    return EntityScorer(approach, stored.entities.templates, weights)
+    return EntityScorer(approach, stored.entities.templates, weights, stored.features.arc_features)

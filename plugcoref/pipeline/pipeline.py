@@ -27,11 +27,14 @@ from ..protocols import (
     Explaining,
     MentionFinder,
     PredictOptions,
+    Probabilistic,
     Resolver,
 )
 from ..search.approach import Approach
 from ..search.decoding import decode
-from ..search.entities import EntityScorer
+from ..search.entities import Decisions, EntityScorer
+from ..search.relations import as_relations, favouring_links
+from ..settings import other_relation
 from ..syntax import Conventions
 from ..util.errors import warn
 from ..util.garbage import collection_paused
@@ -39,7 +42,7 @@ from ..util.plugin_errors import plugin_errors
 from .calibration import calibrated
 from .explanation import Explanation
 from .finding import find
-from .instance import AnaphoricityFilter, Instance
+from .instance import AnaphoricityFilter, Instance, fixed_scores
 
 LAYERS = {
     "parse": "constituency trees",
@@ -67,6 +70,10 @@ def wants_threshold(approach: Approach) -> bool:
 
 def _is_calibrated(approach: Approach) -> bool:
     return hasattr(approach.cluster, "calibrated") and hasattr(approach.cluster, "threshold")
+
+
+def usual_calibration(scorer: ArcScorer) -> tuple[float, float] | None:
+    return scorer.usual_calibration() if isinstance(scorer, Probabilistic) else None
 
 
 def encoded(
@@ -160,19 +167,25 @@ class Pipeline(Resolver):
             with plugin_errors(clusterer.calibrated):
                 clusterer = clusterer.calibrated(threshold, self.scorer.scale)
             approach = replace(approach, cluster=clusterer)
-        if self.entities:
-            scores, chosen = self.entities.decode(
-                instance.features, instance.arcs, scores, instance.entity_vectors
-            )
+        if (relation := other_relation(options.settings)) in self.decisions.thresholds:
+            share = self.decisions.thresholds[str(relation)]
+            scores = favouring_links(approach, instance.arcs, scores, share)
+        if self.entities and (bound := instance.entity_search_scorer):
+            fixed = fixed_scores(bound, scores, approach)
+            decisions = self.entities.decode(instance.features, instance.arcs, fixed)
         else:
-            chosen = decode(approach, instance.arcs, scores)
-        annotation = instance.cluster(approach, scores, chosen, options)
+            decisions = Decisions(instance.arcs, scores, decode(approach, instance.arcs, scores))
+        annotation = instance.cluster(approach, decisions, options)
+        if usual_calibration(self.scorer):
+            annotation = instance.with_probabilities(annotation)
         if self.decisions.calibration:
             annotation = calibrated(annotation, self.decisions.calibration)
         if options.k_best:
             ranked = self._explanation(instance, annotation)
             best = (ranked.candidates(mention)[: options.k_best] for mention in ranked.mentions)
             annotation = replace(annotation, candidates=tuple(chain.from_iterable(best)))
+        if relation:
+            annotation = as_relations(annotation, relation)
         if options.scheme.first_word_heads:
             return map_mentions(annotation, lambda mention: mention._replace(head=mention.first))
         return annotation
@@ -216,6 +229,7 @@ class Pipeline(Resolver):
             layers = {name: getattr(found.syntax.document, name) for name in _PREDICTED}
             annotation = with_layers(annotation, {n: v for n, v in layers.items() if v})
         forget_attributes(instance.graph)  # which is a cycle, and would keep them for a while
+        instance.entity_search_scorer = None
         return with_inputs(Annotated(found.document, annotation), task, found.mentions)
 
     def _resolve_together(

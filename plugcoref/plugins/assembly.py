@@ -28,7 +28,8 @@ HOOKS = ("find_mentions", "pair_features", "arc_features", "make_network", "loss
 _PARTS = [part.name for part in fields(Approach)]
 _ONE_PART = {"cost_function": "cost", "clusterer": "cluster", "mentions": "find_mentions"}
 _DECODER_PARTS = ("decode", "labels", "gold_arcs", "cost", "cluster", "perceptron_defaults")
-_FEATURE_PARTS = ("mention_features", "pair_features", "arc_features", "templates")
+_FEATURE_PARTS: tuple[str, ...] = ("mention_features", "pair_features", "arc_features", "templates")
+_FEATURE_PARTS += ("entity_features", "entity_templates")
 _FLAG_OF_HOOK = {
     **dict.fromkeys(_FEATURE_PARTS, "features"),
     **dict.fromkeys(("make_network", "loss"), "approach"),
@@ -146,9 +147,10 @@ def _added_features(
         cause = f"{canonical(plugin)} defines no {either(_FEATURE_PARTS)}{hints}"
         raise PlugcorefError(cause, *place_of(plugin))
     added: dict[str, Any] = {
-        "templates": [*earlier.get("templates", ()), *found.get("templates", ())]
+        name: [*earlier.get(name, ()), *found.get(name, ())]
+        for name in ("templates", "entity_templates")
     }
-    for name in ("mention_features", "pair_features"):
+    for name in ("mention_features", "pair_features", "entity_features"):
         features = found.get(name, {})
         added[name] = (
             {**earlier.get(name, {}), **features} if isinstance(features, Mapping) else features

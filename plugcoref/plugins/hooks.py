@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from .. import decoders
 from ..cort.names import PART_NAMES
+from ..features.entity_program import is_built_in_atom
 from ..features.plugin_values import is_feature_name
 from ..lang.language import by_member
 from ..search.approach import Approach
@@ -28,6 +29,11 @@ _ARGUMENTS = {
     "make_network": ("width",),
     "loss": ("scores", "arcs", "consistent"),
 }
+_FEATURES_OF = {
+    "mention_features": "a mention",
+    "pair_features": "an anaphor and an antecedent",
+    "entity_features": "an anaphor and an entity's members",
+}
 _HOOKS = [part.name for part in fields(Approach)]
 _TEXTS = ("labels", "templates", "entity_templates")
 _OTHER_NAMES = by_member(
@@ -39,7 +45,7 @@ _OTHER_NAMES = by_member(
         "mention_features": "features",
         "pair_features": "pairwise_features pairwise",
         "templates": "feature_templates",
-        "entity_templates": "entity_features",
+        "entity_features": "cluster_features",
         "score_arcs": "scorer arc_scores",
         "find_mentions": "mentions mention_finder finder detect_mentions extract_mentions",
         "make_network": "network net model",
@@ -57,9 +63,10 @@ class Suspect(NamedTuple):
 
 def flaw_of(name: str, value: object) -> str | None:
     """What the hook should have been, if it is malformed."""
-    if name in ("mention_features", "pair_features") and not _is_dict_of_functions(value):
-        of = "a mention" if name == "mention_features" else "an anaphor and an antecedent"
-        return f"a dict from names to functions of {of}"
+    if name in _FEATURES_OF and not _is_dict_of_functions(value):
+        return f"a dict from names to functions of {_FEATURES_OF[name]}"
+    if name == "cost" and takes(value, 3):
+        return None
     if name in _ARGUMENTS and not takes(value, len(_ARGUMENTS[name])):
         return f"a function {name}({', '.join(_ARGUMENTS[name])})"
     return None
@@ -138,8 +145,12 @@ def checked_approach(
         raise fail('has best_label, which needs labels, such as ("+", "-")', "labels")
     if labels and approach.build_entities:
         raise fail("has build_entities, which takes arcs without labels", "labels")
-    if not all(map(is_feature_name, approach.pair_features)):
-        raise fail("has pair_features whose names are not single words", "pair_features")
+    for part in ("pair_features", "entity_features"):
+        if not all(map(is_feature_name, getattr(approach, part))):
+            raise fail(f"has {part} whose names are not single words", part)
+    for taken in approach.entity_features:
+        if is_built_in_atom(taken) or taken in approach.pair_features:
+            raise fail(f"has an entity feature {taken!r}, and that name is taken", taken)
     if not isinstance(approach.perceptron_defaults, Mapping):
         raise fail("has perceptron_defaults that are no dict", "perceptron_defaults")
     return approach

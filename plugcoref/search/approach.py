@@ -9,6 +9,7 @@ from typing import Any
 import numpy.typing as npt
 
 from .. import clusterers, costs, decoders
+from ..features.entity_program import EntityFeatures
 from ..features.plugin_values import PairFeatures
 from ..graph import Arcs, MentionGraph
 from ..graph.arrays import Flags, Floats
@@ -43,6 +44,7 @@ class Approach:
     perceptron_defaults: Mapping[str, float] = field(default_factory=dict)
     build_entities: Callable[..., Any] | None = None
     entity_templates: Sequence[str] = ()
+    entity_features: EntityFeatures = field(default_factory=dict)
     score_arcs: Callable[..., Any] | None = None
     find_mentions: Callable[..., Any] | None = None
     pair_features: PairFeatures = field(default_factory=dict)

@@ -36,6 +36,14 @@ def native_choices(approach: Approach, arcs: Arcs) -> Ints | None:
     return np.flatnonzero(starts).astype(np.int32)
 
 
+def softmax_choices(approach: Approach, arcs: Arcs) -> Ints | None:
+    """As `native_choices`, or else the substructures, if each has the arcs of one anaphor."""
+    if (bounds := native_choices(approach, arcs)) is not None:
+        return bounds
+    bounds = np.unique(arcs.offsets)
+    return bounds if np.isin(arcs.by_anaphor().offsets, bounds).all() else None
+
+
 def call_decoder(approach: Approach, arcs: Arcs, scores: Floats) -> list[int]:
     """Positions in the flattened scores, which it may edit. Call it under `plugin_errors`."""
     count, size = len(arcs), scores.size

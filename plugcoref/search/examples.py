@@ -11,13 +11,13 @@ import numpy as np
 import numpy.typing as npt
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
-from ..corpus.annotation import lacks_heads
+from ..corpus.annotation import lacks_heads, text_order
 from ..evaluation.alignment import align, items_of
 from ..evaluation.protocol import official_protocol
 from ..graph import Arcs
 from ..graph.arrays import Flags, Floats
-from ..graph.graph import anaphoric_nodes, view_for_plugin
-from ..util.plugin_errors import mistake, plugin_errors
+from ..graph.graph import Gold, anaphoric_nodes, view_for_plugin
+from ..util.plugin_errors import mistake, parameter_names, plugin_errors, takes
 from .approach import Approach, JointDecoder, linking_labels
 from .decoding import call_decoder
 from .space import received_array
@@ -36,10 +36,17 @@ class Example:
     learnable: npt.NDArray[np.int64]  # the substructures that have a target
 
 
-def gold_entities(
-    document: Document, mentions: Sequence[Mention], gold: Annotated, tally: Counter[str]
-) -> npt.NDArray[np.int32]:
-    """Each node's gold entity or -1, matching mentions as the format's official scorer does."""
+def gold_of(
+    document: Document,
+    mentions: Sequence[Mention],
+    gold: Annotated,
+    tally: Counter[str],
+    relation: str | None = None,
+) -> Gold:
+    """For the nodes of these mentions, which are matched as the format's official scorer does.
+
+    An anaphor that has the `relation` to several entities seeks the last.
+    """
     protocol = official_protocol(gold.document)
     protocol = replace(protocol, match="exact") if lacks_heads(gold) else protocol
     found = Annotation(tuple(Entity(str(at), (m,)) for at, m in enumerate(mentions, 1)))
@@ -53,15 +60,25 @@ def gold_entities(
     tally["coreferent mentions"] += sum(size for size in sizes.values() if size > 1)
     tally["singletons"] += sum(size == 1 for size in sizes.values())
     tally["gold entities"] += len(sizes)
-    return entities
+    if relation in (None, "identity"):
+        return Gold(entities)
+    owners = {item.mention.nodes: numbers[item.entity] for item in aligned.key}
+    wanted = {
+        anaphor.nodes: owners.get(max(antecedents, key=text_order).nodes, -1)
+        for kind, anaphor, antecedents in gold.annotation.relations
+        if kind == relation
+    }
+    sought = np.full_like(entities, -1)
+    for at, other in aligned.matches.items():
+        sought[int(aligned.response[other].entity)] = wanted.get(aligned.key[at].mention.nodes, -1)
+    tally[f"{relation} anaphors"] += len(wanted)
+    return Gold(entities, sought)
 
 
 def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example:
     """`arcs` are the search space of a graph that has its gold entities."""
     graph = arcs.graph
-    gold, anaphoric = graph.gold_entities, anaphoric_nodes(graph)
-    anaphor_entities = gold[arcs.anaphors]
-    coreferent = (anaphor_entities >= 0) & (anaphor_entities == gold[arcs.antecedents])
+    anaphoric, coreferent = anaphoric_nodes(graph), graph.gold_links(arcs)
     # Where the search space holds no correct antecedent, the best that can be done is to link none.
     reachable = np.zeros(len(graph), dtype=bool)
     reachable[arcs.anaphors[coreferent]] = True
@@ -69,18 +86,9 @@ def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example
     correct = coreferent | ((arcs.antecedents == 0) & starts_entity[arcs.anaphors])
     consistent = correct[:, None] == np.array(linking_labels(approach))
 
-    def ask(function: Callable[..., Any], dtype: type) -> npt.NDArray[Any]:
-        given = consistent.copy() if approach.labels else correct.copy()
-        shape = given.shape
-        with plugin_errors(function):
-            answer = received_array(
-                function, function(view_for_plugin(arcs), given), np.float32, [shape]
-            )
-        if np.isinf(answer).any():
-            raise mistake(function, "returned an infinite value")
-        return answer.astype(dtype, copy=False).reshape(consistent.shape)
-
-    targets = ask(approach.gold_arcs, bool) & consistent if approach.gold_arcs else consistent
+    targets = consistent
+    if approach.gold_arcs:
+        targets = _asked(approach, approach.gold_arcs, arcs, consistent).astype(bool) & consistent
     targets_before = np.concatenate([[0], np.cumsum(targets.any(axis=1))])
     learnable = np.flatnonzero(np.diff(targets_before[arcs.offsets]))
     tally["mentions"] += len(graph) - 1
@@ -88,7 +96,35 @@ def make_example(approach: Approach, arcs: Arcs, tally: Counter[str]) -> Example
     tally["anaphors out of reach"] += int((anaphoric & ~reachable).sum())
     tally["substructures"] += int(np.count_nonzero(np.diff(arcs.offsets)))
     tally["learnable substructures"] += len(learnable)
-    return Example(arcs, consistent, targets, ask(approach.cost, np.float32), learnable)
+    untrained = [np.zeros(consistent.shape)] if reads_scores(approach.cost) else []
+    costs = _asked(approach, approach.cost, arcs, consistent, *untrained)
+    return Example(arcs, consistent, targets, costs, learnable)
+
+
+def reads_scores(cost: Callable[..., Any]) -> bool:
+    """An optional third parameter may be a setting of the cost's own, unless it is so named."""
+    return takes(cost, 3) and (not takes(cost, 2) or parameter_names(cost)[2:3] == ["scores"])
+
+
+def with_costs_for(approach: Approach, example: Example, scores: Floats) -> Example:
+    """With the costs that go with these scores, (arcs, labels), if the cost reads scores."""
+    if not reads_scores(approach.cost):
+        return example
+    costs = _asked(approach, approach.cost, example.arcs, example.consistent, scores)
+    return replace(example, costs=costs)
+
+
+def _asked(
+    approach: Approach, hook: Callable[..., Any], arcs: Arcs, *arrays: npt.NDArray[Any]
+) -> npt.NDArray[np.float32]:
+    """The `arrays` and the result have the shape (arcs, labels), whatever the hook sees."""
+    given = [array.copy() if approach.labels else array[:, 0].copy() for array in arrays]
+    shape = given[0].shape
+    with plugin_errors(hook):
+        answer = received_array(hook, hook(view_for_plugin(arcs), *given), np.float32, [shape])
+    if np.isinf(answer).any():
+        raise mistake(hook, "returned an infinite value")
+    return answer.reshape(arrays[0].shape)
 
 
 def cost_augmented_update(

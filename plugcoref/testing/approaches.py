@@ -6,7 +6,7 @@ import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,10 @@ from ..backends.syntax_finder import SyntaxFinder
 from ..corpus import Annotated, Document
 from ..corpus.given_inputs import Task
 from ..evaluation import score
-from ..graph.arrays import Floats, Ints
+from ..features.entity_program import EntityProgram
+from ..features.templates import Names
+from ..graph.arrays import Floats
+from ..graph.graph import Gold
 from ..mentions import MentionTable
 from ..pipeline.finding import find
 from ..pipeline.instance import Instance
@@ -24,7 +27,8 @@ from ..plugins import assemble
 from ..protocols import DocumentMentions, PredictOptions
 from ..search.approach import Approach
 from ..search.decoding import call_decoder, decode
-from ..search.examples import MASKED, Example, gold_entities, make_example
+from ..search.entities import Decisions
+from ..search.examples import MASKED, Example, gold_of, make_example, with_costs_for
 from ..syntax.conventions import AUTO, latest_conventions
 from ..util.errors import PlugcorefError, PlugcorefWarning
 from ..util.extras import require
@@ -51,6 +55,8 @@ def check_search(plugins: Mapping[str, object], corpus: Sequence[Annotated]) -> 
         checked.append("the decoder returns distinct positions, the same ones each time")
     if approach.mention_features or approach.pair_features or approach.arc_features:
         checked.append(_check_features(approach, corpus[0].document))
+    if approach.entity_features:
+        checked.append(_check_entity_features(approach, corpus[0].document))
     if approach.make_network or approach.loss:
         require("neural", "checking make_network and loss", "torch")
         from .networks import check_network
@@ -96,17 +102,20 @@ def _found(approach: Approach, document: Document) -> DocumentMentions:
 
 
 def _instance(approach: Approach, document: Document, gold: Annotated | None = None) -> Instance:
-    def entities(table: MentionTable) -> Ints:
+    def entities(table: MentionTable) -> Gold:
         assert gold
-        return gold_entities(document, table.mentions, gold, Counter())
+        return gold_of(document, table.mentions, gold, Counter())
 
     return Instance([_found(approach, document)], approach, gold=entities if gold else None)
 
 
 def _example(approach: Approach, instance: Instance) -> Example:
     example = make_example(approach, instance.arcs, Counter())
-    if (example.costs < 0).any() or example.costs[example.consistent].any():
-        raise mistake(approach.cost, "must be 0 for arcs that agree with gold, and never negative")
+    scores = np.random.RandomState(0).normal(size=example.costs.shape)
+    for costs in (example.costs, with_costs_for(approach, example, scores).costs):
+        if (costs < 0).any() or costs[example.consistent].any():
+            cause = "must be 0 for arcs that agree with gold, and never negative"
+            raise mistake(approach.cost, cause)
     return example
 
 
@@ -154,6 +163,19 @@ def _check_features(approach: Approach, document: Document) -> str:
     return f"features give the same values each time: {', '.join(first)}"
 
 
+def _check_entity_features(approach: Approach, document: Document) -> str:
+    """A search asks once for an anaphor and a set of members, and keeps the answer."""
+    nodes = _instance(approach, document).graph.system_mentions[1:]
+    cases = [(nodes[at], nodes[max(0, at - n) : at]) for at in range(1, len(nodes)) for n in (1, 3)]
+    for name, feature in approach.entity_features.items():
+        describe = EntityProgram([name], Names(), approach.entity_features).described
+        if list(starmap(describe, cases)) != list(starmap(describe, cases[::-1]))[::-1]:
+            raise mistake(
+                feature, "gives other values for the same members", f"the feature {name!r}"
+            )
+    return f"entity features give the same values each time: {', '.join(approach.entity_features)}"
+
+
 def _check_decoder(approach: Approach, example: Example) -> None:
     scores = np.random.RandomState(0).normal(size=example.costs.shape)
     with plugin_errors(approach.decode):
@@ -195,12 +217,8 @@ def _check_gold_decode(
                 f"gives {len(wrong)} of {len(rows)} decisions no correct arc. A mention that "
                 "starts an entity needs an arc to the dummy, system_mentions[0], or a label '-'",
             )
-        annotation = instance.cluster(
-            approach,
-            scores,
-            np.setdiff1d(chosen, chosen[~example.targets.ravel()[chosen]]),
-            PredictOptions(),
-        )
+        decisions = Decisions(arcs, scores, chosen[example.targets.ravel()[chosen]])
+        annotation = instance.cluster(approach, decisions, PredictOptions())
         response.append(Annotated(gold.document, annotation))
     scored = score(corpus, response, singletons="drop")
     if scored["muc"].precision < 99:

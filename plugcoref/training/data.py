@@ -18,8 +18,9 @@ from ..corpus.scheme import Scheme
 from ..features.arc_memory import ArcMemory
 from ..features.weights import unpack
 from ..history import Epoch, EpochLog
+from ..modelfile.config import DecisionConfig
 from ..pipeline.finding import find, task_of
-from ..pipeline.instance import scores_of
+from ..pipeline.instance import fixed_scores, scores_of
 from ..pipeline.pipeline import Pipeline
 from ..plugins.backends import GOLD
 from ..protocols import (
@@ -35,6 +36,8 @@ from ..protocols import (
     TrainingExample,
 )
 from ..search.entities import EntityScorer
+from ..search.examples import with_costs_for
+from ..settings import other_relation
 from ..state import section
 from ..util.errors import PlugcorefError, warn
 from ..util.garbage import paused_for_each
@@ -159,8 +162,9 @@ class TrainingSet(TrainingData):
     def entity_scorer(self) -> EntityScorer | None:
         if not self.approach.build_entities:
             return None
-        scorer, start = EntityScorer(self.approach, self.maker.entity_templates), self.plan.start
-        if start and (stored := start.pipeline.entities):
+        templates, arc_features = self.maker.entity_templates, self.maker.features.arc_features
+        scorer = EntityScorer(self.approach, templates, arc_features=arc_features)
+        if (start := self.plan.start) and (stored := start.pipeline.entities):
             arrays = section("entities", start.file.arrays)
             scorer.weights.array[:] = unpack(stored.hash_bits, arrays).array
         return scorer
@@ -200,6 +204,9 @@ class TrainingSet(TrainingData):
 
     def pipeline(self, trained: Trained) -> Pipeline:
         scorer, finder = cast("ArcScorer", trained.scorer), trained.finder or self.finder.finder
+        shares = {}
+        if (relation := other_relation(self.settings)) and self.counts["mentions"]:
+            shares[relation] = self.counts[f"{relation} anaphors"] / self.counts["mentions"]
         return Pipeline(
             approach=self.approach,
             conventions=self.maker.conventions(),
@@ -209,24 +216,21 @@ class TrainingSet(TrainingData):
             entities=trained.entities or self._entities_on_top(scorer),
             anaphoricity=self.plan.anaphoricity,
             requires=self.maker.requires(scorer, finder),
+            decisions=DecisionConfig(thresholds=shares),
         )
 
     def _entities_on_top(self, scorer: ArcScorer) -> EntityScorer | None:
         """The weights of entity features, which add to a backend's finished scores."""
         if not self.approach.build_entities or self.approach.score_arcs:
-            return None
-        examples, entities = list(self.examples()), self.entity_scorer()
+            return self.entity_scorer()
+        examples, entities, scored = list(self.examples()), self.entity_scorer(), []
         assert entities
-        scored = [
-            (
-                example.by_label,
-                entities.encode(example.features),
-                scores_of(
-                    scorer.bind(example.features, example.mentions), example.arcs, self.approach
-                ).ravel(),
-            )
-            for example in examples
-        ]
+        for example in examples:
+            bound = scorer.bind(example.features, example.mentions)
+            scores = scores_of(bound, example.arcs, self.approach)
+            own = with_costs_for(self.approach, example.by_label, scores)
+            fixed = fixed_scores(bound, scores, self.approach)
+            scored.append((own, entities.encode(example.features), fixed))
         for inputs in scored * _ENTITY_EPOCHS:
             entities.learn(*inputs, _ENTITY_MARGIN, _ENTITY_RATE)
         return entities.averaged()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..corpus import Annotated
 from ..corpus.annotation import lacks_heads
@@ -17,13 +17,13 @@ from ..corpus.joining import split_annotation
 from ..evaluation import Scores, score
 from ..features.arc_memory import ArcMemory
 from ..graph.arrays import Floats
-from ..modelfile.config import DecisionConfig
 from ..pipeline.calibration import fit_calibration, judged_links
 from ..pipeline.finding import task_of
 from ..pipeline.instance import Instance
-from ..pipeline.pipeline import Pipeline, protocol_name, wants_threshold
+from ..pipeline.pipeline import Pipeline, protocol_name, usual_calibration, wants_threshold
 from ..plugins.backends import GOLD
 from ..protocols import DevScore, DocumentMentions, Encoding, PredictOptions
+from ..settings import other_relation
 from .plan import TrainingPlan, default_scheme, named_schemes
 
 _THRESHOLDS = [step / 20 for step in range(2, 19)]
@@ -55,11 +55,15 @@ class DevScorer:
         schemes = {name: own for name, own in schemes.items() if only is None or own in only}
         scored = {name: self._scored(pipeline, name, is_fixed) for name in schemes}
 
+        relation = other_relation(self._settings)
+
         def results(threshold: float | None) -> dict[str, Scores]:
             return {n: self._scores(pipeline, n, graphs, threshold) for n, graphs in scored.items()}
 
         def mean(found: dict[str, Scores]) -> float:
-            return fmean(scores.conll for scores in found.values())
+            return fmean(
+                scores[relation].f1 if relation else scores.conll for scores in found.values()
+            )
 
         best, note = None, ""
         if wants_threshold(pipeline.approach):
@@ -68,7 +72,8 @@ class DevScorer:
         found = results(best)
         gold = ", GOLD mentions" if self._settings.mentions == GOLD else ""
         parts = (
-            f"{name if len(found) > 1 else 'dev'} CoNLL F1 {scores.conll:.2f} "
+            f"{name if len(found) > 1 else 'dev'} "
+            f"{relation or 'CoNLL'} F1 {mean({name: scores}):.2f} "
             f"(mentions {scores['mentions'].f1:.1f}; {scores.protocol}{gold})"
             for name, scores in found.items()
         )
@@ -80,21 +85,26 @@ class DevScorer:
 
     def tuned(self, pipeline: Pipeline, *, says: bool) -> Pipeline:
         """With the thresholds and the calibration that its clusterer takes. `says` its score."""
+
+        def with_decisions(**changes: Any) -> Pipeline:
+            return replace(pipeline, decisions=replace(pipeline.decisions, **changes))
+
         if not self._plan.dev:
-            return pipeline
+            return with_decisions(calibration=usual_calibration(pipeline.scorer))
         threshold = None
         if says or wants_threshold(pipeline.approach):
             result = self.evaluate(pipeline)
             threshold = result.threshold
             if says:
                 self._plan.progress.say(result.line)
-        pipeline = replace(pipeline, decisions=DecisionConfig(threshold))
+        pipeline = with_decisions(threshold=threshold)
         if self._settings.scope == "document":
-            return replace(
-                pipeline, decisions=DecisionConfig(threshold, {}, self._calibration(pipeline))
-            )
-        thresholds = {} if threshold is None else self._other_thresholds(pipeline)
-        return replace(pipeline, decisions=DecisionConfig(threshold, thresholds))
+            return with_decisions(calibration=self._calibration(pipeline))
+        return (
+            pipeline
+            if threshold is None
+            else with_decisions(thresholds=self._other_thresholds(pipeline))
+        )
 
     def _other_thresholds(self, pipeline: Pipeline) -> dict[str, float]:
         """One for each easier way of running a cross-document model that the dev data allows.

@@ -11,13 +11,13 @@ from ..corpus.joining import join_annotated
 from ..features import FeatureSet
 from ..features.arc_memory import ArcMemory
 from ..features.statistics import FeatureStatistics
-from ..graph.arrays import Ints
+from ..graph.graph import Gold
 from ..mentions import MentionTable
 from ..pipeline.instance import Instance
 from ..pipeline.pipeline import layers_of
 from ..protocols import ArcScorer, DocumentMentions, MentionFinder, TrainingExample
-from ..search.approach import linking_labels
-from ..search.examples import gold_entities, make_example
+from ..search.examples import gold_of, make_example
+from ..settings import other_relation
 from ..syntax import Conventions
 from ..util.errors import PlugcorefError, warn
 from .plan import TrainingPlan
@@ -48,8 +48,9 @@ class ExampleMaker:
     ) -> Instance:
         """With its gold entities."""
 
-        def gold(table: MentionTable) -> Ints:
-            return gold_entities(table.document, table.mentions, join_annotated(group), counts)
+        def gold(table: MentionTable) -> Gold:
+            relation = self._plan.settings.relation
+            return gold_of(table.document, table.mentions, join_annotated(group), counts, relation)
 
         held_out = self._plan.anaphoricity and self._plan.anaphoricity.held_out(group[0])
         return Instance(found, self._approach, held_out, gold=gold, memory=memory, shown=shown)
@@ -57,7 +58,7 @@ class ExampleMaker:
     def example(self, instance: Instance, counts: Counter[str]) -> TrainingExample:
         features = instance.describe(self.features)
         by_label = make_example(self._approach, instance.arcs, counts)
-        return TrainingExample(features, by_label, linking_labels(self._approach).index(True))
+        return TrainingExample(features, by_label, self._approach)
 
     def examples(
         self,
@@ -80,7 +81,11 @@ class ExampleMaker:
         watch.report()
         if not self.counts["documents"]:
             raise PlugcorefError("the training input has no documents")
-        if not self.counts["coreferent mentions"]:
+        if (relation := other_relation(self._plan.settings)) and not self.counts[
+            f"{relation} anaphors"
+        ]:
+            raise PlugcorefError(f"the training documents have no {relation} to learn from")
+        if not (relation or self.counts["coreferent mentions"]):
             raise PlugcorefError("the training documents have no coreference to learn from")
         if not self.counts["learnable substructures"]:
             raise PlugcorefError(
@@ -100,7 +105,7 @@ class ExampleMaker:
 
     def report(self) -> None:
         counts = self.counts
-        found = 100 * counts["coreferent mentions found"] / counts["coreferent mentions"]
+        found = 100 * counts["coreferent mentions found"] / max(1, counts["coreferent mentions"])
         self._plan.progress.say(
             f"{counts['documents']:,} documents, {counts['mentions']:,} mentions ({found:.1f}% of "
             f"the coreferent gold ones), {counts['arcs']:,} arcs in {counts['substructures']:,} "

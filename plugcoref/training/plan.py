@@ -26,7 +26,7 @@ from ..plugins.backends import (
 )
 from ..plugins.template_lists import TemplateList, is_template_list
 from ..protocols import MentionCache
-from ..settings import GraphSettings
+from ..settings import GraphSettings, other_relation
 from ..syntax import Conventions
 from ..syntax.conventions import latest_conventions
 from ..text.preparing import TextPreparer
@@ -131,6 +131,8 @@ def plan_training(
     if teaching:
         if across:
             raise PlugcorefError("a teacher labels single documents, so the scope must be document")
+        if relation := other_relation(settings):
+            raise PlugcorefError(f"a teacher labels coreference, and not {relation}")
         held_out = [gold.document for key in keys.values() for gold in key]
         default = settings.scheme if settings.scheme in corpora else next(iter(corpora))
         teaching = teaching.placed(list(corpora), default)
@@ -155,7 +157,13 @@ def _warn_of_nothing_to_train(assembly: Assembly, names: Iterable[str]) -> None:
     idle = "has no effect, since the approach scores its own arcs"
     for name in names:
         warn(f"{name} {idle}")
-    for part in ("templates", "pair_features", "arc_features", "build_entities"):
+    for part in (
+        "templates",
+        "pair_features",
+        "arc_features",
+        "entity_templates",
+        "entity_features",
+    ):
         if getattr(assembly.approach, part):
             warn(str(assembly.mistake(f"{part} {idle}", part)))
 
@@ -163,6 +171,8 @@ def _warn_of_nothing_to_train(assembly: Assembly, names: Iterable[str]) -> None:
 def _check_graph_settings(settings: GraphSettings, assembly: Assembly, backend: Trainable) -> None:
     if settings.scope == "document" and settings.subtopics not in (None, "none"):
         raise PlugcorefError("subtopics go with the scope topic or corpus")
+    if settings.scope != "document" and other_relation(settings):
+        raise PlugcorefError(f"{settings.relation} stays within a document, so the scope must too")
     if settings.prune is not None and settings.anaphoricity is None:
         raise PlugcorefError("prune is a probability, and goes with an anaphoricity detector")
     idle = {

@@ -16,7 +16,16 @@ from ..syntax import Conventions
 from ..util.errors import PlugcorefError
 from ..util.registry import ROLES
 
-_INHERITED = ("language", "scheme", "mentions", "scope", "subtopics", "anaphoricity", "prune")
+_INHERITED: tuple[str, ...] = (
+    "language",
+    "scheme",
+    "mentions",
+    "scope",
+    "subtopics",
+    "anaphoricity",
+    "prune",
+)
+_INHERITED += ("relation",)
 
 
 @dataclass(frozen=True)

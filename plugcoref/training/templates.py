@@ -54,7 +54,7 @@ def choose_features(
     added = expand(approach.templates, names)
     for text in added:
         _check(text, names, statistics, plan.assembly.mistake)
-    of_entities = _entity_templates(plan.assembly)
+    of_entities = _entity_templates(plan.assembly, names)
     used = set(re.findall(r"\w+", " ".join([*templates, *added, *of_entities])))
     unused = [n for n in [*approach.mention_features, *statistics.arc_features] if n not in used]
     templates += added + expand(unused, replace(names, rename=str))
@@ -62,9 +62,11 @@ def choose_features(
         templates = _with_shared(plan, templates)
     if unwanted := [_own_name(name, names) for name in plan.without]:
         templates, of_entities = without(unwanted, templates, of_entities, names)
+    words = set(" ".join(of_entities).split())
     if not start:
-        return statistics.feature_set(templates), of_entities
-    return _continued(start, statistics.feature_set(list(dict.fromkeys(templates)))), of_entities
+        return statistics.feature_set(templates, words), of_entities
+    features = statistics.feature_set(list(dict.fromkeys(templates)), words)
+    return _continued(start, features), of_entities
 
 
 def _with_shared(plan: TrainingPlan, templates: list[str]) -> list[str]:
@@ -92,18 +94,21 @@ def _continued(start: StartingPoint, features: FeatureSet) -> FeatureSet:
     return replace(features, knots=knots)
 
 
-def _entity_templates(assembly: Assembly) -> list[str]:
+def _entity_templates(assembly: Assembly, names: Names) -> list[str]:
+    """An entity feature that no template reads stands alone, and with the anaphor's type."""
     approach = assembly.approach
     templates = expand_entity_templates(approach.entity_templates)
-    for word in " ".join(templates).split() if approach.build_entities else ():
+    words = " ".join(templates).split()
+    if (words or approach.entity_features) and not approach.build_entities:
+        part = "entity_templates" if words else "entity_features"
+        raise assembly.mistake(f"{part} have no effect without build_entities", part)
+    for word in words:
         try:
-            EntityProgram([word], {*ATTRIBUTES, *approach.mention_features})
+            EntityProgram([word], names, approach.entity_features)
         except PlugcorefError as error:
             raise assembly.mistake(error.cause, word) from None
-    if templates and not approach.build_entities:
-        cause = "entity_templates have no effect without build_entities"
-        raise assembly.mistake(cause, "entity_templates")
-    return templates
+    unused = (name for name in approach.entity_features if name not in words)
+    return templates + [text for name in unused for text in (name, f"{name} ana.fine_type")]
 
 
 def _listed(listed: TemplateList, names: Names, statistics: FeatureStatistics) -> list[str]:

@@ -1,36 +1,37 @@
 """Decoders and searches against brute force."""
 
 import runpy
+import warnings
 from itertools import combinations, product
 
 import networkx
 import numpy as np
 import pytest
-from helpers import EXAMPLES
+from helpers import EXAMPLES, graph_of
 from hypothesis import given, settings, strategies as st
+from scipy.special import logsumexp, softmax
 
-from plugcoref import Approach, Arcs, Document, Mention, MentionGraph, clusterers, decoders
-from plugcoref._ext.kernel import Weights
+import plugcoref
+from plugcoref import (
+    Annotated,
+    Annotation,
+    Approach,
+    Arcs,
+    Document,
+    Mention,
+    MentionGraph,
+    PlugcorefError,
+    clusterers,
+    decoders,
+)
 from plugcoref.clusterers.average_link import UNSCORED_WEIGHT
-from plugcoref.features import FeatureSet, GraphFeatures
-from plugcoref.features.plugin_values import PluginValues
+from plugcoref.graph.access import table_of
+from plugcoref.graph.b_cubed import b_cubed_with_each
+from plugcoref.graph.graph import Gold
+from plugcoref.graph.marginals import arc_marginals
 from plugcoref.search.decoding import decode
-from plugcoref.search.entities import EntityScorer
-from plugcoref.search.examples import Example
 
 seeds = st.integers(0, 10_000).map(np.random.RandomState)
-ENTITY_TEMPLATES = [
-    "size",
-    "agree(head) ana.head",
-    "first.head is_last",
-    "sequence(head) gap(position)",
-    "support own_size",
-]
-
-
-def graph_of(size):
-    words = [("he", "she", "it")[at * at % 5 % 3] for at in range(size)]
-    return MentionGraph.of(Document.from_sentences([words]), [Mention((at,)) for at in range(size)])
 
 
 def choices(arcs):
@@ -73,83 +74,6 @@ def test_the_arborescence_example_is_the_best_without_a_cycle(random):
 ARBORESCENCE = runpy.run_path(str(EXAMPLES / "arborescence.py"))
 
 
-def search(build, arcs, scores, weights):
-    """The total score of what `build` links, and the arcs."""
-    approach = Approach(extract_substructures=list, build_entities=build)
-    scorer = EntityScorer(approach, ENTITY_TEMPLATES, weights)
-    features = GraphFeatures(FeatureSet(), PluginValues(arcs.graph, approach))
-    final, chosen = scorer.decode(features, arcs, scores[:, None])
-    return final[chosen].sum(), list(chosen)
-
-
-def entity_problem(random, size):
-    arcs = graph_of(size).candidate_arcs()
-    return arcs, random.normal(size=len(arcs)), Weights(random.normal(size=256).astype(np.float32))
-
-
-@given(seeds)
-def test_a_wide_beam_finds_the_best_entities(random):
-    problem = entity_problem(random, 5)
-
-    def following(positions):
-        return lambda e: [e.link(m, at) for m, at in zip(e.mentions, positions, strict=True)]
-
-    every = product(*(range(size) for size in range(1, 6)))
-    best = max(search(following(positions), *problem)[0] for positions in every)
-    assert search(lambda e: e.beam_search(width=64), *problem)[0] == pytest.approx(best)
-
-
-@given(seeds)
-def test_a_beam_of_one_is_greedy(random):
-    problem = entity_problem(random, 60)
-
-    def greedy(entities):
-        for mention in entities.mentions:
-            entities.link(mention, entities.scores(mention).argmax())
-
-    assert search(lambda e: e.beam_search(width=1), *problem) == search(greedy, *problem)
-
-
-@given(seeds)
-def test_entities_are_the_components_of_links_made_in_any_order(random):
-    links = networkx.empty_graph(range(1, 13))
-
-    def build(entities):
-        for at in random.permutation(12):
-            mention = entities.graph.system_mentions[at + 1]
-            position = random.randint(len(entities.arcs(mention)))
-            entities.link(mention, position)
-            if antecedent := entities.arcs(mention)[position][1].index:
-                links.add_edge(mention.index, antecedent)
-            members = [member.index for member in entities.members(mention)]
-            assert members == sorted(networkx.node_connected_component(links, mention.index))
-
-    assert len(search(build, *entity_problem(random, 12))[1]) == 12
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_the_kernel_scores_entity_vectors_as_the_network_does(seed):
-    torch = pytest.importorskip("torch")
-    from plugcoref.backends.neural.network.entities import EntityModule
-
-    torch.manual_seed(seed)
-    arcs, scores, weights = entity_problem(np.random.RandomState(seed), 40)
-    scores[arcs.antecedents == 0] -= 3  # for entities too large to be read whole
-    weights.array[:], module, nodes = 0, EntityModule(8), torch.randn(41, 8)
-    approach = Approach(extract_substructures=list, build_entities=lambda e: e.beam_search())
-    scorer = EntityScorer(approach, ENTITY_TEMPLATES, weights)
-    features = GraphFeatures(FeatureSet(), PluginValues(arcs.graph, approach))
-    totals, chosen = scorer.decode(features, arcs, scores[:, None], module.vectors(nodes))
-    everything = np.ones((len(arcs), 1), bool)
-    example = Example(arcs, everything, everything, np.zeros((len(arcs), 1), np.float32), None)
-    search = scorer.learn(example, scorer.encode(features), scores, 0, 0, module.vectors(nodes))
-    assert list(search.choices[1:]) == list(chosen)
-    assert search.met.all(axis=1).any()
-    learned = module(nodes, torch.tensor(arcs.anaphors).long(), torch.tensor(search.met).long())
-    assert learned.abs().max() > 0.05
-    assert totals[:, 0] - scores == pytest.approx(learned.detach().numpy(), abs=1e-5)
-
-
 @given(seeds)
 def test_average_link_merges_as_the_definition_does(random):
     arcs = graph_of(9).candidate_arcs(dummy=False)
@@ -185,3 +109,68 @@ def test_candidates_stay_bounded_but_reach_far_matches():
     *_, last = graph.candidate_arcs().substructures()
     assert list(last.antecedents) == [*range(501, 471, -1), 1, 0]
     assert graph.to_networkx().has_edge(*last[-2])
+
+
+def enumerated_marginals(arcs, scores):
+    pairs, totals = list(zip(arcs.anaphors, arcs.antecedents, strict=True)), {}
+    for chosen in choices(arcs):
+        if networkx.is_forest(networkx.MultiGraph([pairs[at] for at in chosen])):
+            totals[chosen] = scores[list(chosen)].sum()
+    marginals = np.zeros(len(arcs))
+    for chosen, probability in zip(totals, softmax(list(totals.values())), strict=True):
+        marginals[list(chosen)] += probability
+    return marginals, logsumexp(list(totals.values()))
+
+
+@settings(max_examples=40)
+@given(seeds, st.sampled_from([1, 30, 3000]), st.booleans(), st.sampled_from([0, -200]))
+def test_marginals_are_those_of_all_trees(random, spread, leads_back, root_score):
+    pairs = [(a, b) for a in range(1, 5) for b in range(a if leads_back else 5) if a != b]
+    pairs = [(a, b) for a, b in pairs if b in (0, a - 1) or random.random() < 0.7]
+    arcs = Arcs(graph_of(4), *random.permutation(pairs).T)
+    scores = spread * random.normal(size=len(arcs)) + root_score * (arcs.antecedents == 0)
+    expected, log_partition = enumerated_marginals(arcs, scores)
+    assert decoders.marginals(arcs, scores) == pytest.approx(expected, abs=1e-9)
+    assert arc_marginals(arcs, scores[:, None])[1] == pytest.approx(log_partition)
+
+
+def test_marginals_keep_substructures_apart_and_take_labels():
+    arcs = Arcs(graph_of(2), [2, 2], [1, 0])
+    scores = np.log([[1, 3], [2, 2]])
+    assert decoders.marginals(arcs, scores) == pytest.approx(np.array([[1, 3], [2, 2]]) / 8)
+    assert decoders.marginals(arcs.by_arc(), scores) == pytest.approx(np.exp(scores) / 4)
+    assert decoders.marginals(arcs[:0], []).shape == (0,)
+    with pytest.raises(PlugcorefError, match="allow no tree"):
+        decoders.marginals(Arcs(graph_of(2), [1, 2], [2, 1]), [0, 0])
+    with pytest.raises(PlugcorefError, match="there are 2 arcs"):
+        decoders.marginals(arcs, [1, 2, 3])
+
+
+def test_minimum_risk_takes_the_likeliest_entity_and_not_the_likeliest_arc():
+    arcs = Arcs(graph_of(4), [2, 2, 4, 4, 4, 4], [1, 0, 3, 2, 1, 0])
+    probabilities = np.array([0.9, 0.1, 0.35, 0.3, 0.2, 0.15])
+    links = clusterers.minimum_risk(arcs, np.log(probabilities)).links
+    assert links == [(2, 1, pytest.approx(0.9)), (4, 2, pytest.approx(0.5))]
+    assert len(clusterers.MinimumRisk(0.8)(arcs, np.log(probabilities)).links) == 1
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_b_cubed_with_each_arc_is_the_scorers(random):
+    plain = graph_of(7)
+    gold = np.array([-1, *random.randint(-1, 3, 7)], np.int32)
+    arcs = MentionGraph(table_of(plain), gold=Gold(gold)).candidate_arcs()
+    parents = np.array([0, *(random.randint(at) for at in range(1, 8))], np.int32)
+
+    def annotated(groups):
+        clusters = [[(at - 1, at - 1) for at in group] for group in groups]
+        return [Annotated(plain.document, Annotation.from_clusters(clusters))]
+
+    key, expected = annotated(np.flatnonzero(gold == entity) for entity in range(3)), []
+    for anaphor, antecedent in zip(arcs.anaphors, arcs.antecedents, strict=True):
+        links = dict(enumerate(parents)) | {anaphor: antecedent}
+        groups = networkx.connected_components(networkx.Graph(filter(all, links.items())))
+        with warnings.catch_warnings(action="ignore"):
+            scores = plugcoref.score(key, annotated(groups), singletons="drop", match="exact")
+        expected.append(scores["bcub"].f1 / 100)
+    assert b_cubed_with_each(arcs, parents) == pytest.approx(expected)

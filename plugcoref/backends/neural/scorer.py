@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -16,7 +16,7 @@ from ...graph.arrays import Floats, Ints
 from ...graph.candidates import Pairs
 from ...protocols import ArcScorer, DocumentMentions, PredictOptions
 from ...search.approach import Approach, linking_labels
-from ...search.entities import EntityVectors
+from ...search.entity_arcs import EntityVectors
 from ...state import State
 from ...syntax import Syntax
 from ...util.errors import damaged
@@ -34,6 +34,8 @@ _ARCS_AT_ONCE = 8192
 _UNLIKELY = 0.02  # the probability of a type that is not worth keeping
 _SHORT = 200  # words, in a document that gains from sharing the encoder's batches
 _WORDS_AHEAD = 8000
+
+_PairScorer = Callable[[PairInputs], Tensor]
 
 
 class NeuralScorer(ArcScorer):
@@ -132,6 +134,7 @@ class BoundNetwork:
         self._totals = attention_totals(self._ops, self._probed) if network.probes else None
         self.nodes = self._ranker.nodes(spans, inputs.of_mentions(features))
         self._reader = features.reader(inputs.program)
+        self._of_nodes: tuple[Tensor | None, _PairScorer] | None = None
 
     def candidates(self) -> Pairs:
         def heads() -> Array:
@@ -146,14 +149,21 @@ class BoundNetwork:
 
     def score(self, arcs: Arcs) -> Floats:
         with self._ops.inference():
-            scores: Floats = self._ops.numpy(self.logits(arcs)).astype(float)
+            # A search for entities may ask for a few arcs at a time.
+            self._of_nodes = self._of_nodes or self._node_parts()
+            scores: Floats = self._ops.numpy(self._logits(arcs, *self._of_nodes)).astype(float)
         scores += self._link_bonus * np.outer(arcs.antecedents > 0, self._links)
         return scores
 
     def logits(self, arcs: Arcs) -> Tensor:
         """The shape is (arcs, labels). As in the perceptron, a label that joins nothing has 0."""
+        return self._logits(arcs, *self._node_parts())
+
+    def _node_parts(self) -> tuple[Tensor | None, _PairScorer]:
+        return self._ranker.new_entity_scores(self.nodes), self._ranker.scorer(self.nodes)
+
+    def _logits(self, arcs: Arcs, new: Tensor | None, scorer: _PairScorer) -> Tensor:
         ops, labels = self._ops, len(self._links)
-        new, scorer = self._ranker.new_entity_scores(self.nodes), self._ranker.scorer(self.nodes)
         paired = np.arange(len(arcs)) if new is None else np.flatnonzero(arcs.antecedents)
         if self._new.shape[1]:
             new = ops.concat([ops.array(np.zeros((1, labels))), self._new])

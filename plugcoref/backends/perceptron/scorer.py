@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..._ext.kernel import Weights
+from ..._ext.kernel import Kernel, Weights
 from ...features import GraphFeatures
 from ...features.weights import pack
 from ...graph import Arcs
@@ -61,11 +61,15 @@ class PerceptronScorer(ArcScorer):
         return explanations
 
 
-@dataclass(frozen=True)
+@dataclass
 class _BoundPerceptron:
     scorer: PerceptronScorer
     features: GraphFeatures
+    kernel: Kernel | None = None
 
     def score(self, arcs: Arcs) -> Floats:
-        kernel = self.features.kernel(arcs, self.scorer.weights, self.scorer.scored_labels)
-        return kernel.score(arcs.anaphors, arcs.antecedents)
+        if self.kernel:
+            self.kernel.read_listed(self.features.listed_for_kernel(arcs))
+        else:
+            self.kernel = self.features.kernel(arcs, self.scorer.weights, self.scorer.scored_labels)
+        return self.kernel.score(arcs.anaphors, arcs.antecedents)

@@ -4,32 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import numpy.typing as npt
 
-from ..._ext.entities import Search
 from ..._ext.kernel import Kernel, Weights
 from ..._ext.learning import KernelTrainer
 from ...features import GraphFeatures
 from ...graph import Arcs
 from ...graph.access import forget_attributes
-from ...graph.arrays import Flags
+from ...graph.arrays import Flags, Ints
 from ...search.approach import Approach, linking_labels
 from ...search.decoding import native_choices
 from ...search.entities import EntityScorer
-from ...search.examples import Example, cost_augmented_update
+from ...search.entity_arcs import EntityArcs
+from ...search.examples import Example, cost_augmented_update, reads_scores, with_costs_for
 from ...util.plugin_errors import plugin_errors
-from .scorer import HASH_BITS
+from .scorer import HASH_BITS, PerceptronConfig, PerceptronScorer
 from .settings import PerceptronSettings
 
 Order = npt.NDArray[np.int64]
+_InKernel = TypeVar("_InKernel", bound=KernelTrainer)
 
 ARCS_A_RUN = 512  # of one graph in a row: enough to keep its tables in the cache
 _EPOCHS_A_TURN = 3  # for a substructure that has never been wrong, as most are
 
 
 class Trainer:
+    """Keeps the examples of a linear model, and makes the perceptron's updates."""
+
+    searches_entities = True  # or their weights are learnt afterwards, on top of the scores
+
     def __init__(self, approach: Approach, settings: PerceptronSettings) -> None:
         self.approach = approach
         self.entities: EntityScorer | None = None  # to be set before the first example is added
@@ -41,7 +47,7 @@ class Trainer:
         self._teachers: list[Callable[[Order], Flags]] = []
         self._was_wrong: list[Flags] = []  # for each substructure
         self._epoch = 0
-        self._searches: list[Callable[[], Search]] = []
+        self._searches: list[Callable[[], EntityArcs]] = []
         # NumPy promises never to change this one's stream.
         self._random = np.random.RandomState(settings.random_seed)
 
@@ -58,11 +64,16 @@ class Trainer:
         forget_attributes(features.graph)
 
     def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], Flags]:
-        arcs = example.arcs
-        choices = native_choices(self.approach, arcs)
+        choices = native_choices(self.approach, example.arcs)
         if choices is None:
             return partial(self._learn_through_decoder, example, kernel)
-        return KernelTrainer(
+        return self._kernel_trainer(KernelTrainer, example, kernel, choices).learn
+
+    def _kernel_trainer(
+        self, kind: type[_InKernel], example: Example, kernel: Kernel, choices: Ints
+    ) -> _InKernel:
+        arcs = example.arcs
+        return kind(
             kernel,
             arcs.anaphors,
             arcs.antecedents,
@@ -72,7 +83,15 @@ class Trainer:
             self.cost_scaling,
             example.consistent.ravel().view(np.uint8),
             example.targets.ravel().view(np.uint8),
-        ).learn
+        )
+
+    def _renew_costs(self) -> None:
+        """For a cost that reads the scores, by the weights that the model would now have."""
+        weights, labels = self.averaged(), linking_labels(self.approach)
+        for (features, _), example in zip(self._updated, self.examples, strict=True):
+            arcs = example.arcs
+            scores = features.kernel(arcs, weights, labels).score(arcs.anaphors, arcs.antecedents)
+            example.costs[:] = with_costs_for(self.approach, example, scores).costs
 
     def schedule(self) -> list[tuple[int, Order | None]]:
         """One epoch, as short runs of substructures from graphs in random order.
@@ -82,6 +101,8 @@ class Trainer:
         """
         runs: list[tuple[int, Order | None]] = []
         self._epoch += 1
+        if self._epoch > 1 and reads_scores(self.approach.cost):
+            self._renew_costs()
         for at, example in enumerate(self.examples):
             learnable = example.learnable
             has_turn = (learnable + self._epoch) % _EPOCHS_A_TURN == 0
@@ -95,7 +116,7 @@ class Trainer:
     def learn(self, at: int, order: Order | None) -> int:
         """Learn from substructures of one graph. Returns the number of updates."""
         if order is None:
-            return self._searches[at]().updates
+            return self._searches[at]().search.updates
         wrong = order[self._teachers[at](order)]
         self._was_wrong[at][wrong] = True
         return len(wrong)
@@ -111,6 +132,10 @@ class Trainer:
                 gold, predicted = cost_augmented_update(
                     self.approach, example, start, end, scores, self.cost_scaling
                 )
+                if len(gold) != len(predicted):
+                    # Such updates shift all scores at once, and by far more than they tell arcs
+                    # apart. Prediction must then weigh the terms exactly as training does.
+                    self.weights.discount_steady_terms()
                 for positions, delta in ((gold, 1), (predicted, -1)):
                     for position in positions:
                         row, label = divmod(position, kernel.n_labels)
@@ -125,6 +150,13 @@ class Trainer:
         graphs = zip(self._updated, self.examples, strict=True)
         for (features, flags), example in sorted(graphs, key=lambda g: -int(g[0][1].sum())):
             yield features, example.arcs[np.flatnonzero(flags)]
+
+    def epoch_loss(self) -> float | None:
+        return None
+
+    def scorer(self, weights: Weights, names: dict[int, str] | None = None) -> PerceptronScorer:
+        config = PerceptronConfig(HASH_BITS, max(self.cost_scaling, 10) / 2, names)
+        return PerceptronScorer(config, weights, self.approach)
 
     def averaged(self) -> Weights:
         return Weights(self.weights.averaged())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from ..._ext.kernel import Weights
@@ -25,35 +25,38 @@ _NAMED_FEATURES = 200
 
 def fit(data: TrainingData, settings: PerceptronSettings) -> Trained:
     settings = _with_approachs_defaults(data, settings)
-    examples, trainer = data.examples(), Trainer(data.approach, settings)
+    return fit_linear(data, settings, Trainer(data.approach, settings))
+
+
+def fit_linear(data: TrainingData, settings: PerceptronSettings, trainer: Trainer) -> Trained:
+    """The epochs of any linear model over the kernel's features."""
     if data.initial:
         trainer.weights.array[:] = unpack(HASH_BITS, data.initial.state.arrays).array
-    for example in examples:
-        trainer.entities = trainer.entities or data.entity_scorer()
+    for example in data.examples():
+        if trainer.searches_entities:
+            trainer.entities = trainer.entities or data.entity_scorer()
         trainer.add(example.features, example.by_label)
-    config = PerceptronConfig(HASH_BITS, max(settings.cost_scaling, 10) / 2, None)
 
-    def averaged(weights: Weights, config: PerceptronConfig) -> Trained:
-        scorer = PerceptronScorer(config, weights, data.approach)
-        return Trained(scorer, None, trainer.entities and trainer.entities.averaged(), settings)
+    def averaged(weights: Weights, names: dict[int, str] | None = None) -> Trained:
+        entities = trainer.entities and trainer.entities.averaged()
+        return Trained(trainer.scorer(weights, names), None, entities, settings)
 
-    start = None
-    if data.initial and data.dev:
-        start = replace(load(data.initial.state, data.approach, settings), settings=settings)
-        start = replace(start, entities=data.entity_scorer())
     for epoch in data.epochs(settings.n_iter):
         started = time.process_time()
         steps = data.progress.bar(trainer.schedule(), f"Epoch {epoch}/{settings.n_iter}")
         updates = sum(trainer.learn(*step) for step in steps)
         pace = f"{1e9 * (time.process_time() - started) / data.counts['arcs']:,.0f} ns an arc"
-        data.end_epoch(
-            averaged(trainer.averaged(), config) if data.dev else None, updates=updates, note=pace
-        )
-    if start and data.evaluate(start).conll > (data.log.epochs[-1].dev or 0):
-        data.log.kept = 0
-        return start
+        so_far = averaged(trainer.averaged()) if data.dev else None
+        data.end_epoch(so_far, loss=trainer.epoch_loss(), updates=updates, note=pace)
+    if data.initial and data.dev:
+        state = data.initial.state
+        scorer = trainer.scorer(unpack(HASH_BITS, state.arrays), state.config.feature_names)
+        start = Trained(scorer, None, data.entity_scorer(), settings)
+        if data.evaluate(start).conll > (data.log.epochs[-1].dev or 0):
+            data.log.kept = 0
+            return start
     weights = trainer.averaged()
-    return averaged(weights, replace(config, feature_names=_feature_names(data, trainer, weights)))
+    return averaged(weights, _feature_names(data, trainer, weights))
 
 
 def _feature_names(data: TrainingData, trainer: Trainer, weights: Weights) -> dict[int, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import torch
 from torch import Tensor, nn
 
-from ....search.entities import EntityVectors
+from ....search.entity_arcs import EntityVectors
 
 _WIDTH = 64
 

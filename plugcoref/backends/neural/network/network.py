@@ -11,7 +11,7 @@ import numpy as np
 from ....corpus import Document, Mention
 from ....corpus.spans import Span
 from ....protocols import PredictOptions
-from ....search.entities import EntityVectors
+from ....search.entity_arcs import EntityVectors
 from ....state import Arrays, State
 from ....syntax import Syntax
 from ..config import NetworkConfig

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import starmap
 from typing import NamedTuple
@@ -17,7 +18,8 @@ from ....evaluation.protocol import official_protocol
 from ....features import GraphFeatures
 from ....mentions.groups import coordinations
 from ....protocols import DocumentMentions, PredictOptions, TrainingData
-from ....search.examples import Example
+from ....search.entity_arcs import FixedScores
+from ....search.examples import Example, make_example, reads_scores, with_costs_for
 from ....search.finding import hooked
 from ....state import Arrays
 from ..encoder.tuning import rate_share
@@ -224,14 +226,21 @@ class CorefLearner(Learner):
         )
         assert isinstance(bound, BoundNetwork)
         scores = bound.logits(example.by_label.arcs)
-        terms = [self._arc_loss(example.features, example.by_label, bound, scores)]
+        costed = self._with_costs(example.by_label, scores)
+        terms = [self._arc_loss(example.features, costed, bound, scores)]
         candidates = items[0].gold.annotation.candidates
         if self._is_soft and candidates and candidates[0].probability and len(example.arcs):
             terms = [terms[0] / 2, entity_cross_entropy(example.by_label, scores, candidates) / 2]
         if len(items) == 1:
-            entities = example.features.graph.gold_entities
-            terms.append(losses.coarse(self.network.ranker, bound.nodes, entities) / 2)
+            graph = example.features.graph
+            terms.append(losses.coarse(self.network.ranker, bound.nodes, graph) / 2)
         return terms
+
+    def _with_costs(self, example: Example, scores: Tensor) -> Example:
+        assert self.ranking
+        if not reads_scores((approach := self.ranking.data.approach).cost):
+            return example  # and a GPU need not be waited for
+        return with_costs_for(approach, example, in_double(scores.detach()).numpy())
 
     def _arc_loss(
         self, features: GraphFeatures, example: Example, bound: BoundNetwork, scores: Tensor
@@ -239,15 +248,19 @@ class CorefLearner(Learner):
         assert self.ranking
         data, _, name, margin = self.ranking
         if self.entities:
-            values = in_double(scores.detach()).numpy().ravel()
-            columns = self.entities.encode(features)
-            vectors = bound.entity_vectors()
-            search = self.entities.learn(example, columns, values, margin, _ENTITY_RATE, vectors)
+            values = in_double(scores.detach()).numpy()
+            fixed = FixedScores(values, bound.score, bound.entity_vectors())
+            inputs = self.entities.encode(features)
+            space = self.entities.learn(example, inputs, fixed, margin, _ENTITY_RATE)
+            arcs, rows = space.final()
+            if arcs is not example.arcs:  # the search has offered others
+                example, scores = make_example(data.approach, arcs, Counter()), bound.logits(arcs)
+                example = self._with_costs(example, scores)
             if module := self.network.entities:
-                met = (indices(part, scores) for part in (example.arcs.anaphors, search.met))
+                met = (indices(part, scores) for part in (arcs.anaphors, space.rows["met"][rows]))
                 scores = scores + module(bound.nodes, *met)[:, None]
             if name == "hinge":
-                return losses.signed(example, scores, search.gradient, margin)
+                return losses.signed(example, scores, space.rows["gradient"][rows], margin)
         if name is None:
             return plugin_loss(data.approach, example, scores)
         loss = losses.marginal if name == "marginal" else losses.hinge

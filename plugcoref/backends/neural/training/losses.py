@@ -7,9 +7,9 @@ import numpy.typing as npt
 import torch
 from torch import Tensor
 
-from ....graph.arrays import Ints
+from ....graph.graph import MentionGraph, sought_entities
 from ....search.approach import Approach
-from ....search.decoding import native_choices
+from ....search.decoding import softmax_choices
 from ....search.examples import Example, cost_augmented_update
 from ....util.errors import PlugcorefError
 from ....util.plugin_errors import plugin_errors
@@ -20,14 +20,11 @@ from ..network.tensors import in_double, indices, segment_logsumexp
 def marginal(approach: Approach, example: Example, scores: Tensor, cost_scaling: float) -> Tensor:
     """The negative log-probability of all the targets in each choice, with costs as margins."""
     arcs = example.arcs
-    bounds = native_choices(approach, arcs)
-    if bounds is None:
-        bounds = np.unique(arcs.offsets)
-        if not np.isin(arcs.by_anaphor().offsets, bounds).all():
-            raise PlugcorefError(
-                "the marginal loss needs a built-in decoder, or substructures that each choose one "
-                "arc of one anaphor; use -loss hinge"
-            )
+    if (bounds := softmax_choices(approach, arcs)) is None:
+        raise PlugcorefError(
+            "the marginal loss needs a built-in decoder, or substructures that each choose one "
+            "arc of one anaphor; use -loss hinge"
+        )
     choices = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds) * scores.shape[1])
     targets = np.flatnonzero(example.targets)
     learnable = indices(np.unique(choices[targets]), scores)
@@ -61,11 +58,12 @@ def signed(
     return (scores * torch.as_tensor(signs).to(scores)).sum() + margin
 
 
-def coarse(ranker: Ranker, nodes: Tensor, entities: Ints) -> Tensor:
+def coarse(ranker: Ranker, nodes: Tensor, graph: MentionGraph) -> Tensor:
     """The negative log-probability that the coarse pass gives to each anaphor's antecedents."""
     loss = nodes.new_zeros((), dtype=torch.float32)
+    entities, sought = graph.gold_entities, sought_entities(graph)
     for rows, columns, scores in ranker.coarse_blocks(nodes):
-        corefer = (entities[rows, None] == entities[columns]) & (entities[columns] >= 0)
+        corefer = (sought[rows, None] == entities[columns]) & (entities[columns] >= 0)
         right = torch.tensor(corefer, device=nodes.device) & scores.isfinite()
         anaphoric = right.any(dim=1)
         scores, right = scores[anaphoric], right[anaphoric]
