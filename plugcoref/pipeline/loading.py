@@ -137,7 +137,7 @@ def _approach(stored: PipelineConfig, given: Mapping[str, Any], file: ModelFile)
     for role in (role for role in ROLES if role in search.plugins and role not in specs):
         if role != "cost_function":  # which prediction does not need
             specs[role] = installed_again(role, search.plugins[role], ROLES[role])
-    assembly = assemble(specs, unused=set(HOOKS) - set(search.hooks))
+    assembly = assemble(specs, unused={*HOOKS, "entity_features"} - set(search.hooks))
     approach = assembly.approach
     if list(approach.labels) != search.labels:
         raise PlugcorefError(

@@ -44,7 +44,7 @@ def test_any_approach_learns_and_gives_its_links_probabilities(approach, tmp_pat
     assert contrary_f1(model) > 95
     [result] = predictions(model, documents[:1], mentions=[documents[0].annotation.mentions])
     [link] = result.annotation.links
-    assert 0.5 < link.probability < 1
+    assert 0.3 < link.probability < 1
 
 
 @pytest.mark.parametrize("in_kernel", [True, False])

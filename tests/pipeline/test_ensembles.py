@@ -53,7 +53,7 @@ def test_the_command_takes_several_models(files, dev_set, cli, jobs):
 
 @pytest.mark.parametrize(
     ("options", "difference"),
-    [({"approach": "pair"}, "plugins"), ({"without": "gender"}, "templates")],
+    [({"approach": "pair"}, "plugins"), ({"mentions": "gold"}, "mentions")],
 )
 def test_models_that_differ_in_more_than_weights_are_refused(files, tmp_path, options, difference):
     plugcoref.train(n_iter=1, **options).save(other := tmp_path / "other.npz")
