@@ -1,4 +1,4 @@
-"""The papers of `examples` beside `ranking`, and the searches for entities on long documents."""
+"""The papers of `examples` beside `ranking`, entities on long documents, and minimum risk."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from common import ROOT, arguments, table, with_interval
 
 import plugcoref
 from plugcoref import Annotated, Comparison, Scores
+from plugcoref.api.model import with_run_options
 
 SEEDS = (1, 2, 3)
 PAPERS = "latent_trees_laso k_antecedents sieve reward_rescaling transitivity entity_memory".split()
@@ -53,6 +54,22 @@ def rows(
         yield [*row, min(seconds)]
 
 
+def on_networks(keys: Sequence[Sequence[Annotated]]) -> Iterator[list[object]]:
+    """The bundled networks, which are trained by likelihood, with each clusterer."""
+    for name in ("english-fast", "multilingual"):
+        row: list[object] = [name]
+        models = {
+            clusterer: with_run_options(plugcoref.load(name, clusterer=clusterer), repeated=True)
+            for clusterer in ("distinct_names", "minimum_risk")
+        }
+        for key in keys:
+            texts = [gold.document for gold in key]
+            scores = {c: plugcoref.score(key, m.predict_all(texts)) for c, m in models.items()}
+            plain, other = Comparison(scores).values()
+            row += [plain.conll, with_interval(other)]
+        yield row
+
+
 def first_words(path: Path, count: int) -> Iterator[Annotated]:
     for gold in plugcoref.read(path):
         yield gold
@@ -62,19 +79,24 @@ def first_words(path: Path, count: int) -> Iterator[Annotated]:
 
 def main() -> None:
     def flags(parser: ArgumentParser) -> None:
-        parser.add_argument("--only", choices=["gallery", "long"])
+        parser.add_argument("--only", choices=["gallery", "long", "networks"])
 
     args = arguments(__doc__, flags)
-    if args.only != "long":
+    if args.only in (None, "gallery"):
         train, *keys = (
             list(plugcoref.read(args.corpora / f"ontogum/{split}.conll.gz"))
             for split in ("train", "dev", "gentle")
         )
         table(("", "dev", "gain", "GENTLE", "gain", "CPU s"), rows(GALLERY, train, keys))
-    for corpus in LONG if args.only != "gallery" else ():
+    for corpus in LONG if args.only in (None, "long") else ():
         train = list(first_words(args.corpora / corpus / "train.conllu.gz", WORDS))
         key = list(plugcoref.read(args.corpora / corpus / "dev.conllu.gz"))
         table((corpus, "dev", "gain", "CPU s"), rows(ENTITIES, train, [key], mentions="gold"))
+    if args.only in (None, "networks"):
+        keys = [
+            list(plugcoref.read(args.corpora / f"gum/{s}.conllu.gz")) for s in ("dev", "gentle")
+        ]
+        table(("", "GUM dev", "gain", "GENTLE", "gain"), on_networks(keys))
 
 
 if __name__ == "__main__":

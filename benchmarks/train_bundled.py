@@ -45,29 +45,36 @@ RECIPES: dict[str, dict[str, Any]] = {
         "weight_decay": 0.05,
     },
 }
-# With `--teacher`, a second stage goes on from that. No bundled model has it.
-DISTILLATION: dict[str, Any] = {
+
+
+def stop(epoch: Epoch) -> None:
+    """After the first of two, at half the learning rate, which the next stage goes on to lower."""
+    raise StopIteration
+
+
+TAUGHT: dict[str, Any] = {
     "finetune": 4,
     "lora_rank": 32,
     "window": 256,
     "overlap": 32,
     "learning_rate": 0.001,
     "input_dropout": 0.15,
-    "n_iter": 2,
-    "precision": PRECISION,
+    "weight_decay": 1.0,
+    "teacher": "english",
+    "dev": None,  # on which these stages lose, so that they would keep the weights they start from
 }
-# The third is on gold alone. Without it, the model is worse on GUM than after the first.
-FINISHING: dict[str, Any] = {
-    "learning_rate": 0.0007,
-    "input_dropout": 0.3,
-    "n_iter": 3,
-    "precision": PRECISION,
+ON_GOLD: dict[str, Any] = {"finetune": 0, "input_dropout": 0.3, "patience": 10}
+# Each goes on from the last. The teacher's texts draw a model from GUM, and gold draws it back.
+LATER_STAGES: dict[str, list[dict[str, Any]]] = {
+    "english": [],
+    "english-fast": [
+        TAUGHT | {"n_iter": 2, "callback": stop},
+        ON_GOLD | {"finetune": 4, "learning_rate": 0.0007, "n_iter": 3},
+        ON_GOLD | {"learning_rate": 0.0015, "n_iter": 8},
+        TAUGHT | {"n_iter": 1},
+        ON_GOLD | {"learning_rate": 0.001, "n_iter": 6},
+    ],
 }
-
-
-def stop(epoch: Epoch) -> None:
-    """After the first, at half the learning rate, which the third stage goes on to lower."""
-    raise StopIteration
 
 
 def training_data(corpora: Path, *, commercial: bool) -> dict[str, list[Annotated]]:
@@ -97,7 +104,7 @@ def dev_data(corpora: Path) -> dict[str, list[Annotated]]:
 def flags(parser: ArgumentParser) -> None:
     parser.add_argument("model", choices=RECIPES)
     parser.add_argument("--commercial", action="store_true", help="without non-commercial texts")
-    parser.add_argument("--teacher", metavar="MODEL", help="go on to learn from this model")
+    parser.add_argument("--teacher", metavar="MODEL", help="in place of the bundled english")
     parser.add_argument("--seed", type=int)
 
 
@@ -108,18 +115,17 @@ def main() -> None:
         plugcoref.train,
         documents=training_data(args.corpora, commercial=args.commercial),
         dev=dev_data(args.corpora),
-        checkpoint=f"{path}.checkpoint",
         progress=True,
         random_seed=args.seed,
     )
-    model = train("people", **SHARED, **RECIPES[args.model])
-    if args.teacher:
-        model.save(first := path.with_suffix(".first.npz"))
-        texts = unlabelled.texts(args.corpora, commercial=args.commercial)
-        options = {"checkpoint": f"{path}.second.checkpoint", **DISTILLATION}
-        model = train(init=first, teacher=args.teacher, unlabelled=texts, callback=stop, **options)
-        model.save(second := path.with_suffix(".second.npz"))
-        model = train(init=second, checkpoint=f"{path}.third.checkpoint", **FINISHING)
+    model = train("people", checkpoint=f"{path}.1.checkpoint", **SHARED, **RECIPES[args.model])
+    for number, stage in enumerate(LATER_STAGES[args.model], 1):
+        model.save(start := path.with_suffix(f".{number}.npz"))
+        options = {**stage, "checkpoint": f"{path}.{number + 1}.checkpoint"}
+        if "teacher" in stage:
+            options["teacher"] = args.teacher or stage["teacher"]
+            options["unlabelled"] = unlabelled.texts(args.corpora, commercial=args.commercial)
+        model = train(init=start, precision=PRECISION, **options)
     model.save(path)
 
 

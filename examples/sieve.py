@@ -20,7 +20,7 @@ def agrees(anaphor: Any, members: Any) -> bool:
         known = {getattr(member, name) for member in members} - {None, ""}
         if known and getattr(anaphor, name) not in {*known, None, ""}:
             return False
-    return True
+    return bool(anaphor.person == "3" and members[-1].type != "verb")
 
 
 def same_head(anaphor: Any, antecedent: Any, members: Any) -> bool:
@@ -29,13 +29,12 @@ def same_head(anaphor: Any, antecedent: Any, members: Any) -> bool:
 
 
 PASSES: Any = [
+    lambda a, b, _: a.person in ("1", "2") and (a.key, a.participant) == (b.key, b.participant),
     lambda a, b, _: a.participant and a.participant == b.participant,
     lambda a, b, _: a.type == "name" and a.string == b.string,
     lambda a, b, _: a.type == b.type == "name" and a.key == b.key and {*a.aliases} & {*b.aliases},
     lambda a, b, e: a.fine_type in ("definite", "possessed") and same_head(a, b, e),
-    lambda a, b, e: (
-        a.type == "pronoun" and a.person == "3" and a.sentence - b.sentence < 3 and agrees(a, e)
-    ),
+    lambda a, b, e: a.type == "pronoun" and a.sentence - b.sentence < 3 and agrees(a, e),
 ]
 
 

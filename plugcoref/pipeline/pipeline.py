@@ -170,8 +170,9 @@ class Pipeline(Resolver):
         if (relation := other_relation(options.settings)) in self.decisions.thresholds:
             share = self.decisions.thresholds[str(relation)]
             scores = favouring_links(approach, instance.arcs, scores, share)
-        if self.entities and (bound := instance.entity_search_scorer):
-            fixed = fixed_scores(bound, scores, approach)
+        if self.entities:
+            assert instance.entity_search_scorer is not None
+            fixed = fixed_scores(instance.entity_search_scorer, scores, approach)
             decisions = self.entities.decode(instance.features, instance.arcs, fixed)
         else:
             decisions = Decisions(instance.arcs, scores, decode(approach, instance.arcs, scores))

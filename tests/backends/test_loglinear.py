@@ -54,7 +54,7 @@ def test_the_weights_reach_the_likelihoods_optimum(in_kernel):
         extract_substructures=lambda doc: doc.candidate_arcs().by_document(),
         decode=plugcoref.decoders.best_tree if in_kernel else lambda arcs, scores: [],
     )
-    settings = LogLinearSettings(dropout=0, cost_scaling=0, learning_rate=0.5)
+    settings = LogLinearSettings(dropout=0, cost_scaling=0, step_size=0.5)
     trainer = LogLinearTrainer(approach, settings)
     templates = FeatureSet(["ana.position ante.position", "new ana.position"])
     for last in [0] * 6 + [1] * 3 + [2]:

@@ -38,7 +38,7 @@ class LogLinearSettings(PerceptronSettings):
     n_iter: int = setting(12, "epochs", least=1)
     cost_scaling: float = setting(1.0, "the factor on costs in training")
     dropout: float = setting(0.3, "the share of templates that sit out each step", most=0.999)
-    learning_rate: float = setting(0.1, "AdaGrad's")
+    step_size: float = setting(0.1, "AdaGrad's learning rate")
 
 
 class LogLinearScorer(PerceptronScorer):
@@ -58,7 +58,7 @@ class LogLinearTrainer(Trainer):
         self._kept = 1 - settings.dropout
         self._in_kernel: list[SoftmaxTrainer] = []
         self._loss = 0.0
-        self.weights.use_adagrad(settings.learning_rate, _FIRST_SQUARE)
+        self.weights.use_adagrad(settings.step_size, _FIRST_SQUARE)
 
     def _teacher(self, example: Example, kernel: Kernel) -> Callable[[Order], Flags]:
         if (choices := softmax_choices(self.approach, example.arcs)) is None:
