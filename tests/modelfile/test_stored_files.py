@@ -21,6 +21,7 @@ PLUGINS = {
     "float-features": {"features": RELEASED / "float_features.py"},
     "plugins": {"approach": FIXTURES / "v2" / "plugins.py"},
     "centroid": {"backend": FIXTURES / "v3" / "centroid.py"},
+    "entity-features": {"approach": FIXTURES / "v3" / "entity_features.py"},
     "learner": dict.fromkeys(("backend", "features"), FIXTURES / "v2" / "learner.py"),
 }
 MODELS = [
