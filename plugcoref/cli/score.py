@@ -140,8 +140,9 @@ def _text(heading: str, report: dict[str, Any]) -> str:
     lines = [heading]
     if "intervals" in report:
         lines += ["", "95% intervals of F1 (bootstrap over documents)"]
+        width = max(10, *(len(titles[name]) for name in report["intervals"]))
         for name, (low, high) in report["intervals"].items():
-            lines.append(f"{titles[name]:<10}{low:10.2f} to {high:.2f}")
+            lines.append(f"{titles[name]:<{width}}{low:10.2f} to {high:.2f}")
     if against := report.get("against"):
         lines += ["", f"Against {against['response']} (paired approximate randomisation)"]
         rows = []
