@@ -110,6 +110,8 @@ def flags(parser: ArgumentParser) -> None:
 
 def main() -> None:
     args = arguments(__doc__, flags)
+    if args.teacher and not LATER_STAGES[args.model]:
+        raise SystemExit(f"{args.model} learns from no teacher")
     path = args.work / f"{args.model}{'-commercial' * args.commercial}.npz"
     train = partial(
         plugcoref.train,
