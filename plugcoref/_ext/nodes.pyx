@@ -2,9 +2,11 @@
 
 import numpy as np
 
+cimport cython
 from libc.stdint cimport int32_t
 
 
+@cython.auto_pickle(True)  # for the errors of an analysis, which hold nodes
 cdef class GraphNode:
     cdef readonly object graph
     cdef readonly int index
