@@ -26,6 +26,8 @@ def add_backend_flags(parser: ArgumentParser, *, at_load: bool = False) -> list[
     from ..plugins.backends import find_backend, settings_by_owner
     from ..util.settings import settings_in
 
+    if isinstance(parser, FlagParser) and not parser.needs_more_flags():
+        return []  # which saves importing every backend
     owners = dict(settings_by_owner())
     chosen = parser.peek("-backend") if isinstance(parser, FlagParser) else None
     if chosen:  # first, so that its types and choices count

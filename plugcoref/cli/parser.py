@@ -45,6 +45,11 @@ class FlagParser(argparse.ArgumentParser):
         words = [word for word in self._words if word not in _HELP]
         return cast("str | None", parser.parse_known_args(words)[0].value)
 
+    def needs_more_flags(self) -> bool:
+        """Whether its words ask for help, or have a flag that it lacks so far."""
+        known = self._option_string_actions.keys() - _HELP
+        return any(word.startswith("-") and word not in known for word in self._words or _HELP)
+
     def _get_option_tuples(self, option_string: str) -> list[Any]:
         # argparse abbreviates single-dash flags regardless; a later flag would break such scripts.
         return []

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..corpus import Annotated, Link, Mention
 from ..util.errors import PlugcorefError, quote
 from ..util.files import StrPath, read_lines, write_text
-from .conll_reader import split_header
+from .conll_blocks import split_header
 from .conll_writer import header
 
 _SPAN = r"\( *(\d{1,9}), *(\d{1,9}) *\)"

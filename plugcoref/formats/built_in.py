@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ..corpus import Annotated
 from . import conll_reader, conllu_reader, crac_json, json_reader, label_studio
+from .conll_blocks import BEGIN
 from .conll_writer import ConllWriter
 from .conllu_writer import ConlluWriter
 from .json_writer import CracWriter, JsonWriter
@@ -24,9 +25,7 @@ _ARRAY = re.compile(r"\[\s*(\{|\]$)")
 def _first_telling(lines: Sequence[str]) -> str:
     """They may start with comments that say nothing of the format."""
     telling = (
-        line
-        for line in lines
-        if line[0] != "#" or conll_reader.BEGIN.match(line) or _CONLLU_COMMENT.match(line)
+        line for line in lines if line[0] != "#" or BEGIN.match(line) or _CONLLU_COMMENT.match(line)
     )
     return next(telling, "")
 
@@ -43,7 +42,7 @@ class Conll:
         return any(map(self.starts_document, lines))
 
     def starts_document(self, line: str) -> bool:
-        return bool(conll_reader.BEGIN.match(line))
+        return bool(BEGIN.match(line))
 
 
 class Conllu:

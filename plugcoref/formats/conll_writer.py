@@ -10,7 +10,8 @@ from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from ..corpus.annotation import is_prediction
 from ..corpus.editing import word_positions
 from .brackets import Stretch, nowhere, render, unambiguous
-from .conll_reader import ConllRemainder, parse_entities, read
+from .conll_cells import parse_entities
+from .conll_reader import ConllRemainder, read
 from .flat import flat_entities
 from .naming import inputs_notes, plain_name
 from .sentence_marks import comment_for

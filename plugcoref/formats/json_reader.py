@@ -19,7 +19,7 @@ from ..corpus.speakers import UNSPLIT_SPEAKERS, speakers_by_word
 from ..util.errors import PlugcorefError, quote
 from . import crac_json, label_studio, sentence_marks
 from .characters import holds, split_text
-from .conll_reader import identity
+from .conll_blocks import identity
 from .flat import ZEROS
 from .json_details import (
     read_aliases,
