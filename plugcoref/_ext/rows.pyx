@@ -1,6 +1,12 @@
 """Loops over the rows of a file in columns."""
 
-from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ
+from cpython.list cimport PyList_GET_ITEM
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_KIND, PyUnicode_READ, PyUnicode_Substring
+from libc.string cimport memcmp
+
+cdef enum:
+    TAB = 9
+    SPACE = 32
 
 
 def tabbed_columns(list rows):
@@ -11,41 +17,45 @@ def tabbed_columns(list rows):
     if not rows:
         return None
     cdef Py_ssize_t width = rows[0].count("\t") + 1, number, column, start, end, size
-    cdef list columns = [[] for _ in range(width)], own
-    cdef str row
-    cdef Py_UCS4 character
+    cdef list columns = [[""] * len(rows) for _ in range(width)], own
+    cdef str row, above
     cdef int kind
-    cdef void* data
+    cdef char* data
     for number in range(len(rows)):
         row = <str?>rows[number]
-        kind, data, size, column, start = PyUnicode_KIND(row), PyUnicode_DATA(row), len(row), 0, 0
-        for end in range(size + 1):
-            character = PyUnicode_READ(kind, data, end) if end < size else u"\t"
-            if character == u" ":
-                return None
-            if character != u"\t":
-                continue
-            if end == start or column == width:
-                return None
-            own = <list>columns[column]
-            if number and holds(kind, data, start, end, <str>own[number - 1]):
-                own.append(own[number - 1])
+        kind, data, size, start = PyUnicode_KIND(row), <char*>PyUnicode_DATA(row), len(row), 0
+        for column in range(width):
+            own = <list>PyList_GET_ITEM(columns, column)
+            above = <str>PyList_GET_ITEM(own, number and number - 1)
+            end = start + len(above)
+            if (start < end <= size and (end == size or PyUnicode_READ(kind, data, end) == TAB)
+                    and PyUnicode_KIND(above) == kind
+                    and not memcmp(data + start * kind, PyUnicode_DATA(above), len(above) * kind)):
+                own[number] = above
             else:
-                own.append(row[start:end])
-            column, start = column + 1, end + 1
-        if column < width:
+                end = start
+                while end < size and PyUnicode_READ(kind, data, end) not in (TAB, SPACE):
+                    end += 1
+                if end == start or (end < size and PyUnicode_READ(kind, data, end) == SPACE):
+                    return None
+                own[number] = PyUnicode_Substring(row, start, end)
+            start = end + 1
+        if start != size + 1:
             return None
     return columns
 
 
-cdef inline bint holds(int kind, void* data, Py_ssize_t start, Py_ssize_t end, str cell) noexcept:
+def interned(column, dict respelt=None):
+    """Its cells as a tuple of interned strings, with those among the keys of `respelt` replaced."""
+    cdef list cells = list(column)
     cdef Py_ssize_t at
-    if len(cell) != end - start:
-        return False
-    for at in range(start, end):
-        if PyUnicode_READ(kind, data, at) != cell[at - start]:
-            return False
-    return True
+    above = value = None
+    for at in range(len(cells)):
+        if cells[at] is not above:
+            above = cells[at]
+            value = intern(respelt.get(above, above) if respelt else above)
+        cells[at] = value
+    return tuple(cells)
 
 
 def before_cells(rows, cells):

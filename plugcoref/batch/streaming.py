@@ -18,7 +18,6 @@ from ..util.files import MAX_LINE_CHARACTERS
 if TYPE_CHECKING:
     from ..api.model import Model
 
-STREAM = "-"
 """In place of a file's name."""
 
 _NAME = "stdin"

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from ..util.errors import PlugcorefError
 from .flags import add_flags, given
+from .parser import STREAM
 
 if TYPE_CHECKING:
     from ..corpus import Annotated
@@ -39,11 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from ..batch.streaming import STREAM, write_lines
+    from ..batch.streaming import write_lines
     from ..formats import format_of, read, write
     from ..formats.ecbplus import is_ecbplus, read_ecbplus
     from ..formats.folders import check_folder
-    from ..formats.format import installed_formats, listed_extensions, writes_file, writes_folder
+    from ..formats.format import format_named, listed_extensions, writes_file, writes_folder
     from ..formats.outputs import check_outputs
     from ..formats.tagged_documents import write_tagged
 
@@ -56,7 +57,7 @@ def run(args: Namespace) -> None:
     tagged = args.to in ("crac", "xml")
     if args.to != "chat" and (idle := options.keys() - ({"spans"} if tagged else set())):
         raise PlugcorefError(f"-{min(idle)} does not apply to this target format")
-    if writes_folder(installed_formats().get(args.to)):
+    if writes_folder(format_named(args.to)):
         check_folder(args.target)
     elif not is_stream:
         check_outputs([args.target], [args.source, args.skeleton])

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, cast
 
 from ..util.errors import PlugcorefError
 
+STREAM = "-"  # the standard input or output
 _HELP = ("-help", "--help", "-h")
 
 

@@ -9,14 +9,14 @@ from __future__ import annotations
 import json
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from ..util.errors import EndpointChanged, FatalError, PlugcorefError, either, warn
 from .flags import PLUGIN_FLAGS, add_backend_flags, given
-from .parser import add_files
+from .parser import STREAM, add_files
 
 if TYPE_CHECKING:
     from ..corpus import Annotated
@@ -64,11 +64,8 @@ def run(args: Namespace) -> int:
     from ..api.opening import open_model
     from ..batch.outputs import check_target, output_names, write_each
     from ..batch.run import BatchRun
-    from ..batch.streaming import STREAM, arriving, write_lines
     from ..formats import read, write
-    from ..formats.antecedents import antecedent_lines, candidate_lines
     from ..formats.inputs import files_of
-    from ..util.files import write_text
     from ..util.progress import Progress
 
     is_stream = STREAM in args.documents
@@ -115,14 +112,14 @@ def run(args: Namespace) -> int:
     def predictions(stack: ExitStack) -> Iterator[Annotated | PlugcorefError]:
         nonlocal failures
         failures = 0
-        extras = ((args.ante, antecedent_lines), (args.candidates, candidate_lines))
-        streams = [(stack.enter_context(write_text(path)), lines) for path, lines in extras if path]
+        streams = _side_outputs(args, stack) if args.ante or args.candidates else []
         response, count = [], 0
-        results = (
-            arriving(model, work.keywords)
-            if is_stream
-            else progress.bar(work.results(files, stack, progress), "Predicting")
-        )
+        if is_stream:
+            from ..batch.streaming import arriving
+
+            results: Iterable[Annotated | PlugcorefError] = arriving(model, work.keywords)
+        else:
+            results = progress.bar(work.results(files, stack, progress), "Predicting")
         for result in results:
             if isinstance(result, PlugcorefError):
                 if not keep_going or isinstance(result, FatalError):
@@ -148,6 +145,8 @@ def run(args: Namespace) -> int:
             results = predictions(stack)
             good = (result for result in results if not isinstance(result, PlugcorefError))
             if args.out == STREAM:
+                from ..batch.streaming import write_lines
+
                 write_lines(results)
             elif names:
                 write_each(args.out, good, names, args.to)
@@ -169,6 +168,16 @@ def run(args: Namespace) -> int:
         lack = f"{output} lacks {failures} bad documents or files"
         progress.say(lack + ", and so is not scored" * bool(args.gold))
     return 2 if failures else 0
+
+
+def _side_outputs(
+    args: Namespace, stack: ExitStack
+) -> list[tuple[IO[str], Callable[[Annotated], str]]]:
+    from ..formats.antecedents import antecedent_lines, candidate_lines
+    from ..util.files import write_text
+
+    wanted = ((args.ante, antecedent_lines), (args.candidates, candidate_lines))
+    return [(stack.enter_context(write_text(path)), lines) for path, lines in wanted if path]
 
 
 def _write_beside(results: Iterable[Annotated], beside: dict[str, str]) -> None:
@@ -213,21 +222,21 @@ def _outputs_beside(args: Namespace, files: list[str]) -> dict[str, str]:
 def _is_one_for_each(args: Namespace) -> bool:
     """Whether each input gets an output of its name. A format that is a folder names its own."""
     from ..batch.outputs import holds_several
-    from ..formats.format import installed_formats, writes_folder
+    from ..formats.format import format_named, writes_folder
 
-    is_folder = writes_folder(installed_formats().get(args.to))
+    is_folder = writes_folder(format_named(args.to))
     return bool(args.out) and holds_several(args.out) and not is_folder
 
 
 def _check(args: Namespace, files: list[str], beside: dict[str, str]) -> None:
     from ..formats import format_of
     from ..formats.folders import check_folder
-    from ..formats.format import installed_formats, writes_folder
+    from ..formats.format import format_named, writes_folder
     from ..formats.outputs import check_outputs
     from ..formats.writing import check_name, writable
     from ..util.files import check_text_name
 
-    if is_folder := writes_folder(installed_formats().get(args.to)) and args.out not in (None, "-"):
+    if is_folder := writes_folder(format_named(args.to)) and args.out not in (None, "-"):
         check_folder(args.out)
     is_several = is_folder or _is_one_for_each(args)
     out = None if args.out == "-" or is_several else args.out

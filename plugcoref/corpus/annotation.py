@@ -113,7 +113,9 @@ class Entity:
 
 def edited_entity(entity: Entity, **changes: Any) -> Entity:
     """As `dataclasses.replace`, which would work out the name."""
-    return Entity(**vars(entity) | changes)
+    edited = object.__new__(Entity)
+    vars(edited).update(vars(entity), **changes)
+    return edited
 
 
 def given_name(entity: Entity) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..corpus import Entity, Mention
@@ -63,10 +64,9 @@ class Matcher:
 
 def render(stretches: Iterable[Stretch], separator: str) -> dict[int, str]:
     """The brackets on each node, nested properly wherever the stretches are."""
-    openings: defaultdict[int, list[str]] = defaultdict(list)
-    singles: defaultdict[int, list[str]] = defaultdict(list)
-    closings: defaultdict[int, list[str]] = defaultdict(list)
-    for first, last, opening, closing in sorted(stretches, key=lambda s: (s.first, -s.last)):
+    openings, singles, closings = (defaultdict[int, list[str]](list) for _ in range(3))
+    longest_first = sorted(stretches, key=itemgetter(1), reverse=True)
+    for first, last, opening, closing in sorted(longest_first, key=itemgetter(0)):
         if first == last:
             singles[first].append(f"({opening})")
         else:
@@ -74,10 +74,9 @@ def render(stretches: Iterable[Stretch], separator: str) -> dict[int, str]:
             closings[last].insert(0, f"{closing})")
     cells = {}
     for node in sorted({*openings, *singles, *closings}):
-        if openings[node]:
-            cells[node] = separator.join(closings[node] + openings[node] + singles[node])
-        else:
-            cells[node] = separator.join(singles[node] + closings[node])
+        alone, ending = singles.get(node, []), closings.get(node, [])
+        brackets = ending + openings[node] + alone if node in openings else alone + ending
+        cells[node] = separator.join(brackets)
     return cells
 
 

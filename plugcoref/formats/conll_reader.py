@@ -11,6 +11,7 @@ from sys import intern
 from typing import NamedTuple, cast
 
 from .._ext.columns import where
+from .._ext.rows import interned
 from ..corpus import Annotated, Annotation, Document, Source
 from ..corpus.annotation import Verbatim, verbatim_of, with_verbatim
 from ..corpus.document import with_source
@@ -22,7 +23,7 @@ from .conll_cells import brackets_in, parse_entities
 from .conll_table import (
     ECB_WIDTH,
     FULL_WIDTH,
-    Table,
+    ConllTable,
     blank_cell_of,
     regular_table,
     split_row,
@@ -63,19 +64,20 @@ def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
             yield _parse(block, table_of(block, rows, path), path, count)
 
 
-def _parse(block: Block, table: Table, path: str, count: int) -> Annotated:
+def _parse(block: Block, table: ConllTable, path: str, count: int) -> Annotated:
     (columns, cells, index_column, starts, inner), fail = table, failing(block, path)
     word_column = 0 if index_column is None else index_column + 1
     if cells and len(columns) <= word_column:
         columns = [("_",) * len(cells)] * (word_column + 1)
 
-    def layer(name: str) -> tuple[str, ...] | None:
-        column = _LAYER_COLUMNS[name]
-        if index_column != 2 or column >= len(columns) or _BLANK_VALUES.issuperset(columns[column]):
-            return None
-        return tuple(map(intern, columns[column]))
+    filled = [at for at, column in enumerate(columns) if not _is_blank(column)]
 
-    parse, speakers, lemmas = layer("parse"), layer("speakers"), layer("lemmas")
+    def layer(name: str, respelt: dict[str, str] | None = None) -> tuple[str, ...] | None:
+        if index_column != 2 or (column := _LAYER_COLUMNS[name]) not in filled:
+            return None
+        return interned(columns[column], respelt)
+
+    parse = layer("parse")
     if parse and not any("*" in bit for bit in parse):
         parse = None
     if parse:
@@ -83,19 +85,18 @@ def _parse(block: Block, table: Table, path: str, count: int) -> Annotated:
     document_id, metadata = identity(block.header) or (default_id(path, count), {"unnamed": "yes"})
     document = Document(
         id=document_id,
-        words=tuple(map(intern, columns[word_column])) if cells else (),
+        words=interned(columns[word_column]) if cells else (),
         sentence_starts=tuple(starts),
         xpos=layer("xpos"),
         parse=parse,
-        lemmas=lemmas and tuple("_" if lemma == "-" else lemma for lemma in lemmas),
-        speakers=speakers and tuple("" if s in BLANK_CELLS else s for s in speakers),
+        lemmas=layer("lemmas", {"-": "_"}),
+        speakers=layer("speakers", dict.fromkeys(BLANK_CELLS, "")),
         names=_names(layer("names")),
         metadata=metadata,
     )
     known = {*range(word_column + 1)}
     known.update(at for name, at in _LAYER_COLUMNS.items() if getattr(document, name))
-    unknown = (at for at in range(len(columns)) if at not in known)
-    others = [at for at in unknown if not _BLANK_VALUES.issuperset(columns[at])]
+    others = [at for at in filled if at not in known]
     unmodelled = {
         "documents' predicate-argument columns": any(at >= FULL_WIDTH for at in others),
         "documents' other columns": any(at < FULL_WIDTH for at in others),
@@ -105,6 +106,12 @@ def _parse(block: Block, table: Table, path: str, count: int) -> Annotated:
         template_of(block, cells, inner), blank_cell_of(cells), len(columns), unmodelled
     )
     return _annotated(block, document, cells, path, remainder, [f"column {n + 1}" for n in others])
+
+
+def _is_blank(column: Sequence[str]) -> bool:
+    """Most are one value all the way down, which is quick to count."""
+    is_one_value = column and column[0] in _BLANK_VALUES and column.count(column[0]) == len(column)
+    return bool(is_one_value) or _BLANK_VALUES.issuperset(column)
 
 
 def _ecb_documents(

@@ -16,7 +16,7 @@ ECB_WIDTH = 8  # as in Cattan et al.
 _SAMPLED_ROWS = 50
 
 
-class Table(NamedTuple):
+class ConllTable(NamedTuple):
     """A block's rows, as columns."""
 
     columns: Sequence[Sequence[str]]
@@ -36,7 +36,7 @@ def split_row(row: str) -> list[str]:
     return [value for value in row.replace("\t", " ").split(" ") if value]
 
 
-def regular_table(block: Block) -> Table | None:
+def regular_table(block: Block) -> ConllTable | None:
     """Most files have tabs, one width and numbered entities, and need no look at each row."""
     columns = tabbed_columns(block.rows)
     if columns is None or len(columns) in (1, ECB_WIDTH):
@@ -45,10 +45,10 @@ def regular_table(block: Block) -> Table | None:
         return None
     column = _index_column([row.split("\t") for row in block.rows[:_SAMPLED_ROWS]])
     starts = _sentence_starts(block, None if column is None else columns[column])
-    return Table(columns[:-1], columns[-1], column, starts)
+    return ConllTable(columns[:-1], columns[-1], column, starts)
 
 
-def table_of(block: Block, rows: list[list[str]], path: str) -> Table:
+def table_of(block: Block, rows: list[list[str]], path: str) -> ConllTable:
     column = _index_column(rows)
     indices = None if column is None else [row[column] if row[column:] else "" for row in rows]
     starts = _sentence_starts(block, indices)
@@ -58,9 +58,9 @@ def table_of(block: Block, rows: list[list[str]], path: str) -> Table:
             ["-"] * len(rows) if at == inner else own
             for at, own in enumerate(zip_longest(*rows, fillvalue="-"))
         ]
-        return Table(columns, cells, column, starts, inner)
+        return ConllTable(columns, cells, column, starts, inner)
     cells = _take_cells(rows, starts, failing(block, path))
-    return Table(list(zip_longest(*rows, fillvalue="-")), cells, column, starts)
+    return ConllTable(list(zip_longest(*rows, fillvalue="-")), cells, column, starts)
 
 
 def _inner_column(rows: Sequence[list[str]], word_column: int) -> int | None:

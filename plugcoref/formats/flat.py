@@ -29,7 +29,7 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
     source = source_of(document)
     had_heads = source.format == "conllu" if source else document.text is None
     owners: dict[Mention, tuple[int, ...]] = {}
-    entities = []
+    entities, gaps, heads = [], 0, 0
     for entity in annotation.entities:
         mentions = []
         for mention in entity.mentions:
@@ -39,10 +39,12 @@ def flat_entities(annotated: Annotated, losses: Counter[str]) -> list[Entity]:
             elif owners.setdefault(span, mention.nodes) != mention.nodes:
                 losses["mentions whose words another mention already covers (left out)"] += 1
             else:
-                gaps = len(span.nodes) > len(mention.nodes) - len(empty.intersection(mention.nodes))
-                losses["discontinuous mentions (written as the span that covers them)"] += gaps
-                losses["mention heads"] += had_heads and mention.head is not None
+                if span.nodes is not mention.nodes:
+                    gaps += len(span.nodes) > len(set(mention.nodes) - empty)
+                heads += mention.head is not None
                 mentions.append(span)
         if mentions:
             entities.append(edited_entity(entity, mentions=tuple(mentions)))
+    losses["discontinuous mentions (written as the span that covers them)"] += gaps
+    losses["mention heads"] += had_heads * heads
     return entities

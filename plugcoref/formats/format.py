@@ -13,7 +13,10 @@ from ..corpus import Annotated
 from ..util.errors import PlugcorefError, either
 from ..util.files import StrPath
 from ..util.plugin_errors import mistake
-from ..util.registry import load_all
+from ..util.registry import load_all, resolve
+
+# Several formats share .json, and entry points come in no order of ours.
+_USUAL = {".conll": "conll", ".conllu": "conllu", ".jsonl": "jsonl", ".json": "jsonl"}
 
 
 class Format(Protocol):
@@ -77,6 +80,21 @@ def installed_formats() -> dict[str, Format]:
     return load_all("formats", as_format, "name")
 
 
+def format_named(name: str | None) -> Format | None:
+    """A usual one is found without importing the others."""
+    if name in _USUAL.values():
+        return as_format(resolve(str(name), "formats"))
+    return installed_formats().get(name) if name else None
+
+
+def likeliest_formats(path: StrPath) -> Iterator[Format]:
+    """All of them, and first those that have the file's extension."""
+    if usual := format_named(_USUAL.get(extension(path))):
+        yield usual
+    others = (format for format in installed_formats().values() if format is not usual)
+    yield from sorted(others, key=lambda format: not has_extension(format, path))
+
+
 def extension(path: StrPath) -> str:
     return Path(str(path).lower().removesuffix(".gz")).suffix
 
@@ -86,7 +104,9 @@ def has_extension(format: Format, path: StrPath) -> bool:
 
 
 def format_of(path: StrPath) -> Format | None:
-    """The format that a file's extension names; of several, the first that is written too."""
+    """The format that a file's extension names; of several, the usual one or one that is written."""
+    if usual := format_named(_USUAL.get(extension(path))):
+        return usual
     named = [format for format in installed_formats().values() if has_extension(format, path)]
     return max(named, key=writes_file, default=None)
 

@@ -18,8 +18,8 @@ from .format import (
     Format,
     UnknownFormat,
     format_of,
-    has_extension,
     installed_formats,
+    likeliest_formats,
     listed_extensions,
     reads,
 )
@@ -76,8 +76,7 @@ def sniffed(lines: Iterator[str], path: str) -> tuple[Format | None, Iterator[st
     if not start:
         named = format_of(path)
         return named if getattr(named, "may_be_blank", False) else None, lines
-    formats = filter(reads, installed_formats().values())
-    for format in sorted(formats, key=lambda format: not has_extension(format, path)):
+    for format in filter(reads, likeliest_formats(path)):
         with plugin_errors(format.sniff):
             if format.sniff(list(start.values())):
                 return format, lines

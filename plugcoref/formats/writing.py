@@ -16,6 +16,7 @@ from .folders import write_folder
 from .format import (
     Format,
     extension,
+    format_named,
     format_of,
     has_extension,
     installed_formats,
@@ -44,17 +45,17 @@ def write_as(
     path: StrPath, name: str, documents: Iterable[Annotated], format: str | None
 ) -> dict[str, int]:
     """As `write`, of a draft that messages call by the `name` that it is going to have."""
-    formats = installed_formats()
-    if format is not None and not writes(formats.get(format)):
+    named = format_named(format)
+    if format is not None and not writes(named):
         raise PlugcorefError(f"unknown format {format!r}; choose from {', '.join(writable())}")
     if format is None:
         check_name(path)
-    if format and writes_folder(formats[format]):
-        return _told(name, format, write_folder(path, formats[format], documents))
+    if named and writes_folder(named):
+        return _told(name, named.name, write_folder(path, named, documents))
     losses, remaining = Counter[str](), iter(documents)
     with write_text(path) as stream:
         first = list(islice(remaining, 1))
-        chosen = formats[format] if format else _format_for(path, first)
+        chosen = named or _format_for(path, first)
         if chosen is None and not first:
             return {}
         if chosen is None or not writes_file(chosen):
@@ -85,14 +86,14 @@ def check_name(path: StrPath) -> None:
 
 def _format_for(path: StrPath, first: list[Annotated]) -> Format | None:
     """Of the formats that share an extension, a document keeps its own."""
-    source, formats = source_of(first[0].document) if first else None, installed_formats()
-    own = formats.get(source.format) if source else None
+    source = source_of(first[0].document) if first else None
+    own = format_named(source.format) if source else None
     if own and writes_file(own) and has_extension(own, path):
         return own
     if named := format_of(path):
         return named
     was_raw = not source or not writes_file(own) or getattr(source.remainder, "is_raw", False)
-    return formats["text"] if first and was_raw and extension(path) in TEXT_EXTENSIONS else own
+    return format_named("text") if first and was_raw and extension(path) in TEXT_EXTENSIONS else own
 
 
 def writable() -> list[str]:

@@ -6,7 +6,6 @@ import inspect
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from itertools import chain
 from types import NoneType
@@ -147,6 +146,8 @@ def check_options(
         known = {owner: names_in(settings) for owner, settings in settings_by_owner().items()}
         owners = [owner for owner, names in known.items() if name in names]
         if not owners:
+            from difflib import get_close_matches
+
             close = get_close_matches(name, [*used, *chain(*known.values())], n=1)
             raise PlugcorefError(f"unknown option {name!r}" + "".join(f"; try {c}" for c in close))
         if options[name] is not None:

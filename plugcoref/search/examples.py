@@ -12,8 +12,6 @@ import numpy.typing as npt
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
 from ..corpus.annotation import lacks_heads, text_order
-from ..evaluation.alignment import align, items_of
-from ..evaluation.protocol import official_protocol
 from ..graph import Arcs
 from ..graph.arrays import Flags, Floats
 from ..graph.graph import Gold, anaphoric_nodes, view_for_plugin
@@ -47,6 +45,9 @@ def gold_of(
 
     An anaphor that has the `relation` to several entities seeks the last.
     """
+    from ..evaluation.alignment import align, items_of  # which prediction does without
+    from ..evaluation.protocol import official_protocol
+
     protocol = official_protocol(gold.document)
     protocol = replace(protocol, match="exact") if lacks_heads(gold) else protocol
     found = Annotation(tuple(Entity(str(at), (m,)) for at, m in enumerate(mentions, 1)))

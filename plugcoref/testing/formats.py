@@ -10,9 +10,11 @@ from tempfile import TemporaryDirectory
 from warnings import catch_warnings
 
 from ..corpus import Annotated
-from ..formats.built_in import CONLL, CONLLU, JSONL
+from ..formats.conll_format import CONLL
+from ..formats.conllu_format import CONLLU
 from ..formats.folders import write_folder
 from ..formats.format import Format, as_format, reads, writes, writes_folder
+from ..formats.json_formats import JSONL
 from ..formats.reading import read, read_as
 from ..formats.skeleton import on_skeletons
 from ..formats.writing import pieces_of

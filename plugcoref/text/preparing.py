@@ -7,7 +7,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Sequence, Sized
 from dataclasses import replace
 from operator import index
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..corpus import Document, Mention
 from ..corpus.document import document_error, is_raw, raw_document
@@ -15,10 +15,11 @@ from ..corpus.speakers import UNSPLIT_SPEAKERS, line_starts, speakers_by_word
 from ..syntax.conventions import AUTO
 from ..syntax.guessing import guess_sentences
 from ..util.errors import PlugcorefError, quote, warn
-from .parsing import TextParser
 from .prose import Prose, installed_layouts
 from .recognition import language_of, sample_of
-from .splitters import ANY_SCRIPT, is_unspaced, load_parser
+
+if TYPE_CHECKING:
+    from .parsing import TextParser
 
 Text = str | Sequence[str] | Sequence[Sequence[str]]
 Speakers = Sequence[str] | Sequence[Sequence[str]]
@@ -45,6 +46,8 @@ class TextPreparer:
         self._parsers: dict[str, TextParser] = {}
 
     def _parser(self, language: str) -> TextParser:
+        from .splitters import load_parser  # which a corpus file does without
+
         language = "" if self._name else "en" if language == AUTO else language
         if language not in self._parsers:
             self._parsers[language] = load_parser(self._name, language, self._is_structured)
@@ -87,6 +90,8 @@ class TextPreparer:
         return self._parser(self._language).parse(document)
 
     def _split(self, document: Document, speakers: Speakers | None, language: str) -> Document:
+        from .splitters import ANY_SCRIPT, is_unspaced
+
         text = document.text or ""
         try:
             prose = self.prose(text)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import gzip
 import io
 import os
-import secrets
 import shutil
 import stat
 import tempfile
@@ -132,7 +131,7 @@ def write_bytes(path: StrPath, *, private: bool = False) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only if the block ends without an error."""
     check_writable(path)
     target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.tmp")
     try:
         if _is_stream(Path(path)):  # such as /dev/stdout, which must not be replaced
             with open(path, "wb") as stream:

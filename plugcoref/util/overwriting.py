@@ -21,6 +21,8 @@ class Outputs:
 
     def __init__(self, paths: Iterable[_Path]) -> None:
         self._paths = {found: path for path in paths if (found := _identity(path))}
+        targets = (os.fsdecode(os.path.realpath(path)) for path in self._paths.values())
+        self.has_code = any(target.endswith((".py", ".pyc")) for target in targets)
 
     def __bool__(self) -> bool:
         return bool(self._paths)
@@ -76,6 +78,8 @@ def _listen() -> None:
         if event == "open" and arguments[2] & os.O_WRONLY:
             return
         if (path := os.fsdecode(arguments[0])).endswith(".pyc"):
+            if not any(own.has_code for outputs in _commands for own in outputs):
+                return  # rather than look at each of the hundreds of modules that a command imports
             with suppress(ValueError):
                 path = source_from_cache(path)
         check_input(path)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import html
 import io
 import re
 from collections.abc import Iterator, Sequence
@@ -84,6 +83,8 @@ class Table:
         return stream.getvalue().removesuffix("\r\n")
 
     def html(self) -> str:
+        import html
+
         def cells(tag: str, texts: Sequence[str]) -> str:
             return "".join(f'<{tag} dir="auto">{html.escape(text)}</{tag}>' for text in texts)
 

@@ -99,14 +99,14 @@ def test_json_lines_are_known_under_the_name_of_a_text(predicted):
 
 
 def test_training_parses_what_has_no_trees(cli, monkeypatch):
-    from plugcoref.text import preparing
+    from plugcoref.text import splitters
 
     class Parser:
         def parse(self, document):
             layers = {"upos": ["PROPN", "VERB", "PRON"], "deprels": ["nsubj", "root", "obj"]}
             return annotated(["Ann hurt herself"], [], heads=[1, -1, 1], **layers).document
 
-    monkeypatch.setattr(preparing, "load_parser", lambda *_, **__: Parser())
+    monkeypatch.setattr(splitters, "load_parser", lambda *_, **__: Parser())
     Path("a.txt").write_text("Ann hurt herself")
     spans = "T1\tPER 0 3\tAnn\nT2\tPER 9 16\therself\n"
     Path("a.ann").write_text(spans + "R1\tCoreference Arg1:T2 Arg2:T1\n")

@@ -15,6 +15,7 @@ import plugcoref
 from plugcoref.batch.journal import Journal
 from plugcoref.corpus.given_inputs import Task
 from plugcoref.formats import json_reader
+from plugcoref.formats.json_formats import JSONL
 from plugcoref.formats.recovery import read_past_errors
 
 
@@ -159,7 +160,7 @@ def test_going_past_bad_lines_reads_each_line_twice_at_most(tmp_path, monkeypatc
     def counting(lines, path):
         return read((seen.append(line) or line for line in lines), path)
 
-    monkeypatch.setattr(plugcoref.formats.built_in.JSONL, "read", counting, raising=False)
+    monkeypatch.setattr(JSONL, "read", counting, raising=False)
     results = list(read_past_errors(str(path)))
     assert [error.line for error in results[1::2]] == list(range(2, 401, 2))
     assert [d.id for d, _ in results[::2]] == ["a", *(f"a_{n}" for n in range(3, 400, 2))]

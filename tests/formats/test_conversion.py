@@ -12,6 +12,7 @@ from hypothesis import given, strategies as st
 
 import plugcoref
 from plugcoref import Annotated, Annotation, Document, PlugcorefError
+from plugcoref._ext.rows import tabbed_columns
 from plugcoref.corpus.editing import with_zeros, without_empty_nodes
 from plugcoref.text.preparing import TextPreparer
 
@@ -200,3 +201,21 @@ def test_gold_empty_nodes_are_named_and_their_absence_too(cli):
     plugcoref.write("bare.conllu", [Annotated(document, Annotation()) for document in bare])
     assert "GOLD" not in cli(*words, "bare.conllu")
     assert cli.stderr.count("trained with empty nodes") == 1
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.JSON.gz", "a.jsonl"])
+def test_a_json_name_gets_the_format_that_keeps_sentences(name, tmp_path):
+    two = annotated(["Bo left", "He ran"], [[(0, 0), (2, 2)]])
+    assert plugcoref.write(tmp_path / name, [two]) == {}
+    [back] = plugcoref.read(tmp_path / name)
+    assert (back.document.sentence_starts, chains(back)) == ((0, 2), chains(two))
+
+
+@given(st.lists(st.lists(st.text("a-é語 ", max_size=2), min_size=2, max_size=3), min_size=1))
+def test_the_quick_split_into_columns_agrees_with_a_plain_one(rows):
+    is_regular = len(set(map(len, rows))) == 1 and all(c and " " not in c for r in rows for c in r)
+    expected = list(map(list, zip(*rows, strict=True))) if is_regular else None
+    assert tabbed_columns(list(map("\t".join, rows))) == expected
+    regular = [[cell.replace(" ", "") or "-" for cell in row[:2]] for row in rows]
+    columns = tabbed_columns(list(map("\t".join, regular)))
+    assert columns == list(map(list, zip(*regular, strict=True)))
