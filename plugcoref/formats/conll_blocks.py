@@ -20,7 +20,7 @@ BLANK_CELLS = frozenset(("-", "_", ""))
 
 
 @dataclass
-class Block:
+class ConllBlock:
     """The lines from `#begin document` to `#end document`."""
 
     line: int
@@ -41,10 +41,10 @@ class Block:
             self.before_row[at] = f"{earlier}{text}\n"
 
 
-def blocks_in(lines: Iterable[str], path: str) -> Iterator[Block]:
+def blocks_in(lines: Iterable[str], path: str) -> Iterator[ConllBlock]:
     """What lies between two goes with the second, and what follows the last goes with that."""
-    block: Block | None = None
-    ended: Block | None = None
+    block: ConllBlock | None = None
+    ended: ConllBlock | None = None
     comments, strays = list[str](), list[tuple[str, int]]()
     number = 0
     for number, line in enumerate(lines, 1):
@@ -64,7 +64,7 @@ def blocks_in(lines: Iterable[str], path: str) -> Iterator[Block]:
                 raise PlugcorefError(cause, path, number)
             if ended:
                 yield ended
-            block = Block(number, begin[1], passed_over=strays)
+            block = ConllBlock(number, begin[1], passed_over=strays)
             for kept in (*comments, line.lstrip("\ufeff \t")):
                 if INPUTS_NOTE.fullmatch(kept):
                     block.inputs_notes.append(kept)
@@ -105,7 +105,7 @@ def _is_row(text: str) -> bool:
     return fields[-1] in BLANK_CELLS or bool(NUMBERED_CELL.fullmatch(fields[-1]))
 
 
-def failing(block: Block, path: str) -> Fail:
+def failing(block: ConllBlock, path: str) -> Fail:
     return lambda cause, node: PlugcorefError(cause, path, block.row_lines[node])
 
 

@@ -18,7 +18,7 @@ from ..corpus.document import with_source
 from ..corpus.spans import MAX_DEPTH
 from ..util.errors import quote
 from .brackets import Fail
-from .conll_blocks import BLANK_CELLS, Block, blocks_in, failing, identity
+from .conll_blocks import BLANK_CELLS, ConllBlock, blocks_in, failing, identity
 from .conll_cells import brackets_in, parse_entities
 from .conll_table import (
     ECB_WIDTH,
@@ -64,7 +64,7 @@ def read(lines: Iterable[str], path: str) -> Iterator[Annotated]:
             yield _parse(block, table_of(block, rows, path), path, count)
 
 
-def _parse(block: Block, table: ConllTable, path: str, count: int) -> Annotated:
+def _parse(block: ConllBlock, table: ConllTable, path: str, count: int) -> Annotated:
     (columns, cells, index_column, starts, inner), fail = table, failing(block, path)
     word_column = 0 if index_column is None else index_column + 1
     if cells and len(columns) <= word_column:
@@ -115,13 +115,13 @@ def _is_blank(column: Sequence[str]) -> bool:
 
 
 def _ecb_documents(
-    block: Block, rows: list[list[str]], path: str, count: int
+    block: ConllBlock, rows: list[list[str]], path: str, count: int
 ) -> Iterator[Annotated]:
     """Cattan et al. put all of ECB+ in one block, with each word's topic, file and sentence."""
     for name, group in groupby(range(len(rows)), key=lambda node: rows[node][_FILE_COLUMN]):
         nodes = list(group)
         span = slice(nodes[0], nodes[-1] + 1)
-        part = Block(block.row_lines[nodes[0]], "", block.rows[span], block.row_lines[span])
+        part = ConllBlock(block.row_lines[nodes[0]], "", block.rows[span], block.row_lines[span])
         part.inputs_notes, part.before_row = block.inputs_notes, {len(nodes): ""}
         part.passed_over = block.passed_over if nodes[0] == 0 else []
         sentences = groupby(rows[span], key=lambda row: row[_SENTENCE_COLUMN])
@@ -142,7 +142,7 @@ def _ecb_documents(
 
 
 def _annotated(
-    block: Block,
+    block: ConllBlock,
     document: Document,
     cells: Sequence[str],
     path: str,

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .._ext.columns import where
 from .._ext.rows import before_cells, tabbed_columns
 from .brackets import Fail
-from .conll_blocks import BLANK_CELLS, NUMBERED_CELL, Block, failing
+from .conll_blocks import BLANK_CELLS, NUMBERED_CELL, ConllBlock, failing
 
 FULL_WIDTH = 11  # columns up to the names; predicate arguments and coreference follow
 ECB_WIDTH = 8  # as in Cattan et al.
@@ -36,7 +36,7 @@ def split_row(row: str) -> list[str]:
     return [value for value in row.replace("\t", " ").split(" ") if value]
 
 
-def regular_table(block: Block) -> ConllTable | None:
+def regular_table(block: ConllBlock) -> ConllTable | None:
     """Most files have tabs, one width and numbered entities, and need no look at each row."""
     columns = tabbed_columns(block.rows)
     if columns is None or len(columns) in (1, ECB_WIDTH):
@@ -48,7 +48,7 @@ def regular_table(block: Block) -> ConllTable | None:
     return ConllTable(columns[:-1], columns[-1], column, starts)
 
 
-def table_of(block: Block, rows: list[list[str]], path: str) -> ConllTable:
+def table_of(block: ConllBlock, rows: list[list[str]], path: str) -> ConllTable:
     column = _index_column(rows)
     indices = None if column is None else [row[column] if row[column:] else "" for row in rows]
     starts = _sentence_starts(block, indices)
@@ -91,7 +91,7 @@ def _index_column(rows: Sequence[list[str]]) -> int | None:
     return None
 
 
-def _sentence_starts(block: Block, indices: Sequence[str] | None) -> list[int]:
+def _sentence_starts(block: ConllBlock, indices: Sequence[str] | None) -> list[int]:
     if not (rows := block.rows):
         return []
     after_blank = {
@@ -152,7 +152,7 @@ def _are_cells(values: Sequence[str]) -> bool:
     return "*" not in distinct and 2 * plausible >= len(values)
 
 
-def template_of(block: Block, cells: Sequence[str], column: int | None = None) -> str:
+def template_of(block: ConllBlock, cells: Sequence[str], column: int | None = None) -> str:
     if column is None:
         pieces, ending = before_cells(block.rows, cells), "\0\n"
     else:
