@@ -104,7 +104,7 @@ def has_extension(format: Format, path: StrPath) -> bool:
 
 
 def format_of(path: StrPath) -> Format | None:
-    """The format that a file's extension names; of several, the usual one or one that is written."""
+    """The format that a file's extension names; of several, the usual or a written one."""
     if usual := format_named(_USUAL.get(extension(path))):
         return usual
     named = [format for format in installed_formats().values() if has_extension(format, path)]
