@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Epoch:
-    """One pass over the training data, with its mean `loss` or its `updates`. `dev` is CoNLL F1."""
+    """One pass over the training data, with its mean `loss` or its `updates`.
+
+    `dev` is CoNLL F1, or the F1 of the relation that the model is trained on.
+    """
 
     number: int
     loss: float | None = None
@@ -34,8 +37,8 @@ class History(Sequence[Epoch]):
     [1, 2]
     """
 
-    def __init__(self, epochs: Iterable[Epoch] = ()) -> None:
-        self._epochs = list(epochs)
+    def __init__(self, epochs: Iterable[Epoch] = (), relation: object = None) -> None:
+        self._epochs, self._relation = list(epochs), relation
 
     def __len__(self) -> int:
         return len(self._epochs)
@@ -45,7 +48,9 @@ class History(Sequence[Epoch]):
     @overload
     def __getitem__(self, at: slice) -> History: ...
     def __getitem__(self, at: int | slice) -> Epoch | History:
-        return History(self._epochs[at]) if isinstance(at, slice) else self._epochs[at]
+        if isinstance(at, slice):
+            return History(self._epochs[at], self._relation)
+        return self._epochs[at]
 
     def plot(self, path: StrPath | None = None, *, ax: Axes | None = None) -> Axes:
         """The loss or the updates by epoch, and the dev score on an axis of its own."""
@@ -63,7 +68,8 @@ class History(Sequence[Epoch]):
         return first
 
     def _series(self) -> dict[str, list[Any]]:
-        titles = {"loss": "loss", "updates": "updates", "dev": "dev CoNLL F1"}
+        metric = "CoNLL" if self._relation in (None, "identity") else self._relation
+        titles = {"loss": "loss", "updates": "updates", "dev": f"dev {metric} F1"}
         series = {title: [getattr(epoch, name) for epoch in self] for name, title in titles.items()}
         return {title: values for title, values in series.items() if set(values) != {None}}
 

@@ -135,7 +135,7 @@ def inspect(
         features, note, is_run = _named_weights(file, opened, documents)
         for role in () if is_run else plugins:
             warn(f"{role} has no effect, since the model is not run")
-        history = History(config.origin.history)
+        history = config.history
         return Inspection(_facts(file), as_json(config), history, features[:top], f"{note}.", text)
 
 

@@ -86,7 +86,7 @@ class Model:
     @property
     def history(self) -> History:
         """The epochs of its training."""
-        return History(self._parts.config.origin.history)
+        return self._parts.config.history
 
     def predict(
         self,

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..corpus import Annotated, Annotation, Document, Entity, Mention
-from ..corpus.annotation import map_relations, text_order, verbatim_of
+from ..corpus.annotation import map_mentions, map_relations, text_order, verbatim_of
 from ..corpus.document import document_error
 from ..util.errors import counted, warn
 from .characters import Range, placed_text
@@ -151,7 +151,7 @@ def on_skeletons(
             raise document_error(
                 document, f"this is not the text of the skeleton's {skeleton.id!r}"
             )
-        found[free[0]] = alignment.carried(annotated, repairs)
+        found[free[0]] = _with_known_heads(alignment.carried(annotated, repairs), before)
         repairs["documents whose text has changed"] += alignment.lacking > 0
         zeros = (m for m in before.mentions if skeleton.empty_nodes.keys() >= set(m.nodes))
         repairs["zero mentions that only the skeleton has (left out)"] += sum(1 for _ in zeros)
@@ -159,3 +159,13 @@ def on_skeletons(
     if repairs := +repairs:
         warn(f"{path}: on the skeleton there are {counted(repairs)}")
     return (found[at] for at in sorted(found))
+
+
+def _with_known_heads(annotated: Annotated, before: Annotation) -> Annotated:
+    """Where no tree gives a head, a span that was not corrected keeps the one that it had."""
+    known = {mention.nodes: mention for mention in before.mentions}
+
+    def headed(mention: Mention) -> Mention:
+        return known.get(mention.nodes, mention) if mention.head is None else mention
+
+    return annotated._replace(annotation=map_mentions(annotated.annotation, headed))

@@ -14,7 +14,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar
 import msgspec
 
 from ..corpus.scheme import Scheme
-from ..history import Epoch
+from ..history import Epoch, History
 from ..lang.installed import language_at
 from ..search.entities import EntityConfig
 from ..state import State
@@ -135,6 +135,10 @@ class ModelConfig:
     schemes: dict[str, Scheme]  # by training corpus, if there were several
     origin: Origin
     members: list[ModelConfig] = field(default_factory=list)
+
+    @property
+    def history(self) -> History:
+        return History(self.origin.history, self.backend.settings.get("relation"))
 
     @property
     def sections(self) -> list[Section]:

@@ -10,7 +10,7 @@ from helpers import DEV, annotated, chains, pro_drop, shared
 from hypothesis import given, settings, strategies as st
 
 import plugcoref
-from plugcoref import Annotated, Annotation, Document, Mention
+from plugcoref import Annotated, Annotation, Document, Entity, Mention
 from plugcoref.formats.skeleton import on_skeletons
 
 pytestmark = pytest.mark.filterwarnings("ignore::plugcoref.PlugcorefWarning")
@@ -124,6 +124,17 @@ def test_no_corrections_are_replaced(tool, cli):
     assert before == {path: path.read_bytes() for path in Path("out").iterdir()}
     cli(*words, "new/")
     assert {path.name for path in Path("new").iterdir()} == {path.name for path in before}
+
+
+@each_tool
+def test_with_no_trees_an_unchanged_span_keeps_its_head(tool, cli):
+    document = Document.from_sentences([["Marie", "Curie", "said", "she", "left"]])
+    mentions = Mention((0, 1), 0), Mention((3,), 3)
+    plugcoref.write("first.conllu", [Annotated(document, Annotation((Entity("e1", mentions),)))])
+    cli("convert", "first.conllu", TOOLS[tool], "-to", tool)
+    cli("convert", TOOLS[tool], "back.conllu", "-skeleton", "first.conllu")
+    [back] = plugcoref.read("back.conllu")
+    assert back.annotation.entities[0].mentions == mentions
 
 
 def test_only_the_corrected_documents_come_back_whatever_they_are_called(dev_set, cli):

@@ -102,6 +102,7 @@ def test_any_approach_learns_bridging(approach, tmp_path):
     given = [gold.annotation.mentions for gold in key]
     response = predictions(plugcoref.load(tmp_path / "m.npz"), key, mentions=given)
     assert plugcoref.score(key, response)["bridging"].f1 == 100 == max(e.dev for e in model.history)
+    assert "dev bridging F1" in str(model.history[-1:])
     assert not any(entity.mentions[1:] for _, own in response for entity in own.entities)
 
 

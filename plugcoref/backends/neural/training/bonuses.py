@@ -53,9 +53,7 @@ def choose_bonuses(data: TrainingData, network: Network, trained: Trained) -> No
     data.progress.say(f"Chosen on dev: epoch {data.log.kept}")
     for scheme, bonuses in kept.items():
         chosen = ", ".join(f"{name} bonus {getattr(bonuses, name):g}" for name in names)
-        data.progress.say(
-            f"  {scheme or 'dev'}: CoNLL F1 {best[scheme][0]:.2f}; {chosen}".rstrip("; ")
-        )
+        data.progress.say(f"  {scheme or 'dev'}: F1 {best[scheme][0]:.2f}; {chosen}".rstrip("; "))
 
 
 def _has_zeros(data: TrainingData, scheme: str | None) -> bool:
